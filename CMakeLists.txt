@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+project(relume VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RELUME_TESTS "Build the tests and the examples" OFF)
+option(RELUME_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+
+if(RELUME_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

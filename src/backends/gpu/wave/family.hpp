@@ -1,0 +1,14 @@
+#pragma once
+
+namespace relume::gpu {
+
+// Chips that share a matrix instruction, and with it a wave layer and a weight layout.
+enum class Family {
+  ampere,  // sm_80, sm_86: FP16 mma on E4M3 values
+  ada,     // sm_89, sm_120: FP8 mma
+  hopper,  // sm_90: FP8 wgmma
+  rdna3,   // gfx11: FP16 WMMA on E4M3 values
+  rdna4,   // gfx12: FP8 WMMA
+};
+
+}  // namespace relume::gpu

@@ -1,0 +1,103 @@
+#include "backends/host/host_device.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <new>
+
+#include "backends/host/host_queue.hpp"
+#include "base/error.hpp"
+#include "plan/arena.hpp"
+
+namespace relume {
+namespace {
+
+class HostNetwork final : public Network {
+ public:
+  HostNetwork(std::shared_ptr<const HostEngine> engine, const Topology& topology, Size image, Device& device)
+      : engine_(std::move(engine)),
+        plan_(make_plan(topology, image, [&](const Step& step) { return engine_->scratch_bytes(step); })),
+        arena_(device.allocate(plan_.arena_bytes)) {}
+
+  [[nodiscard]] const Plan& plan() const override { return plan_; }
+  [[nodiscard]] std::byte* arena() const override { return arena_.get(); }
+
+  void run() override {
+    for (const Step& step : plan_.steps) run_step(step);
+  }
+  void run_step(const Step& step) override { engine_->run(plan_.steps.at(step.block.number), arena()); }
+
+  void write(const Tensor& tensor, Bytes values) override {
+    check_bytes(tensor, values.size());
+    std::ranges::copy(values, arena() + tensor.offset);
+  }
+  std::vector<std::byte> read(const Tensor& tensor) override {
+    return {arena() + tensor.offset, arena() + tensor.offset + tensor.bytes()};
+  }
+
+ private:
+  std::shared_ptr<const HostEngine> engine_;
+  Plan plan_;
+  Memory arena_;
+};
+
+class HostWeights final : public Weights {
+ public:
+  HostWeights(std::shared_ptr<Device> device, std::shared_ptr<const HostEngine> engine, Topology topology)
+      : device_(std::move(device)), engine_(std::move(engine)), topology_(std::move(topology)) {}
+
+  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Queue& /*queue*/) const override {
+    return std::make_unique<HostNetwork>(engine_, topology_, image, *device_);
+  }
+
+ private:
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<const HostEngine> engine_;
+  Topology topology_;
+};
+
+class HostDevice final : public Device, public std::enable_shared_from_this<HostDevice> {
+ public:
+  HostDevice(DeviceInfo info, MakeHostEngine make_engine)
+      : info_(std::move(info)), make_engine_(std::move(make_engine)) {}
+
+  [[nodiscard]] const DeviceInfo& info() const override { return info_; }
+
+  Memory allocate(std::size_t bytes) override {
+    static constexpr std::align_val_t alignment{arena_alignment};
+    auto* memory = static_cast<std::byte*>(::operator new(bytes, alignment, std::nothrow));
+    if (memory == nullptr) fail(Fault::out_of_memory, "{}: cannot allocate {} MiB", info_.id, bytes >> 20);
+    allocated_ += bytes;
+    return {memory, [self = shared_from_this(), bytes](std::byte* address) {
+              ::operator delete(address, alignment);
+              self->allocated_ -= bytes;
+            }};
+  }
+  Memory allocate_staging(std::size_t bytes) override { return allocate(bytes); }
+  [[nodiscard]] std::size_t allocated_bytes() const override { return allocated_; }
+
+  Memory import_memory(const ExternalMemory& /*memory*/) override {
+    fail(Fault::unsupported, "{} cannot import a GPU's memory", info_.id);
+  }
+  std::unique_ptr<Semaphore> import_semaphore(SemaphoreHandleType /*type*/,
+                                              std::intptr_t /*handle*/) override {
+    fail(Fault::unsupported, "{} cannot import a GPU's semaphore", info_.id);
+  }
+
+  std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(); }
+  std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
+    return std::make_shared<HostWeights>(shared_from_this(), make_engine_(model), model->topology);
+  }
+
+ private:
+  DeviceInfo info_;
+  MakeHostEngine make_engine_;
+  std::atomic<std::size_t> allocated_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine) {
+  return std::make_shared<HostDevice>(std::move(info), std::move(make_engine));
+}
+
+}  // namespace relume

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "plan/device.hpp"
+
+// What the reference and the CPU back end share: everything but the network's arithmetic.
+namespace relume {
+
+class HostEngine {
+ public:
+  virtual ~HostEngine() = default;
+  [[nodiscard]] virtual std::size_t scratch_bytes(const Step& step) const = 0;
+  // Tensors lie in the arena as [y][x][channel]. Several networks may call this at once.
+  virtual void run(const Step& step, std::byte* arena) const = 0;
+};
+
+using MakeHostEngine = std::function<std::unique_ptr<HostEngine>(const std::shared_ptr<const Model>&)>;
+
+std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine);
+
+}  // namespace relume

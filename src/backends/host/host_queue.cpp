@@ -1,0 +1,61 @@
+#include "backends/host/host_queue.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <thread>
+
+#include "base/error.hpp"
+
+namespace relume {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+struct HostEvent final : Event {
+  Clock::time_point time;
+
+  [[nodiscard]] bool reached() const override { return true; }
+  [[nodiscard]] double milliseconds_since(const Event& earlier) const override {
+    return std::chrono::duration<double, std::milli>(time - static_cast<const HostEvent&>(earlier).time)
+        .count();
+  }
+};
+
+[[noreturn]] void refuse_semaphore() { fail(Fault::unsupported, "the CPU cannot use a GPU's semaphore"); }
+
+}  // namespace
+
+void HostQueue::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+
+void HostQueue::fill(void* device, std::uint8_t value, std::size_t bytes) {
+  std::memset(device, value, bytes);
+}
+
+void HostQueue::set_flag(std::uint32_t* flag, std::uint32_t value) {
+  std::atomic_ref(*flag).store(value, std::memory_order_release);
+}
+
+void HostQueue::wait_flag(const std::uint32_t* flag, std::uint32_t value, std::chrono::milliseconds limit,
+                          std::uint32_t* timed_out) {
+  const auto reached = [&] {
+    return static_cast<std::int32_t>(__atomic_load_n(flag, __ATOMIC_ACQUIRE) - value) >= 0;
+  };
+  const auto deadline = Clock::now() + limit;
+  while (!reached() && Clock::now() < deadline) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  *timed_out = reached() ? 0 : 1;
+}
+
+void HostQueue::wait(Semaphore& /*semaphore*/, std::uint64_t /*value*/) { refuse_semaphore(); }
+
+void HostQueue::signal(Semaphore& /*semaphore*/, std::uint64_t /*value*/) { refuse_semaphore(); }
+
+std::unique_ptr<Event> HostQueue::make_event() { return std::make_unique<HostEvent>(); }
+
+void HostQueue::record(Event& event) { static_cast<HostEvent&>(event).time = Clock::now(); }
+
+void HostQueue::run_stage(const StageCall& call) {
+#pragma omp parallel for schedule(static) if (call.extent.area() > 4096)
+  for (int y = 0; y < call.extent.height; ++y) call.run_row(call.stage, y, call.extent.width);
+}
+
+}  // namespace relume

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+// Tests run from the repository's root, so that built tests work in any copy of the tree.
+namespace relume::test {
+
+std::filesystem::path data_file(const std::string& name);  // under tests/data
+
+// Material that is not ours to ship, in the folder RELUME_TEST_EXTRAS names (default ../shared).
+// A test that needs such a file skips if it does not exist.
+std::filesystem::path extra_file(const std::string& name);
+
+std::filesystem::path build_folder();
+
+// Set by `scripts/test --full`.
+bool full_run();
+
+// The message of the Failure that `action` throws; a test failure if it throws none.
+std::string failure_of(const std::function<void()>& action);
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace relume::test
+
+#define SKIP_UNLESS_FULL_RUN() \
+  if (!relume::test::full_run()) GTEST_SKIP() << "slow: runs under scripts/test --full"
