@@ -1,0 +1,12 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(relume_cli
+  main.cpp
+)
+set_target_properties(relume_cli PROPERTIES OUTPUT_NAME relume)
+# Nothing here is worth optimising, and CLI11 takes three times as long to compile when it is.
+target_compile_options(relume_cli PRIVATE -O0)
+target_link_libraries(relume_cli PRIVATE
+  CLI11::CLI11
+  relume_base
+)
