@@ -1,0 +1,190 @@
+// Ownership and exceptions for relume.h, which documents every call. Header only; C++17.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "relume.h"
+
+namespace relume::api {
+
+class Error : public std::runtime_error {
+ public:
+  explicit Error(relume_status status) : std::runtime_error(relume_last_message()), status_(status) {}
+  [[nodiscard]] relume_status status() const { return status_; }
+
+ private:
+  relume_status status_;
+};
+
+// Throws errors, and hands the other statuses on.
+inline relume_status check(relume_status status) {
+  if (status < 0) throw Error(status);
+  return status;
+}
+
+// Owns a C handle. It moves and does not copy.
+template <class Object, void (*release)(Object*)>
+class Handle {
+ public:
+  [[nodiscard]] Object* get() const { return object_.get(); }
+  explicit operator bool() const { return object_ != nullptr; }
+
+ protected:
+  template <class Function, class... Arguments>
+  void make(Function function, Arguments... arguments) {
+    Object* object = nullptr;
+    check(function(arguments..., &object));
+    object_.reset(object);
+  }
+
+ private:
+  struct Release {
+    void operator()(Object* object) const { release(object); }
+  };
+  std::unique_ptr<Object, Release> object_;
+};
+
+class Device : public Handle<relume_device, relume_device_release> {
+ public:
+  Device() = default;
+  explicit Device(const std::string& id) { make(relume_device_open, id.c_str()); }
+  explicit Device(const relume_device_identity& identity) { make(relume_device_open_matching, &identity); }
+
+  static std::vector<relume_device_info> list() {
+    std::vector<relume_device_info> devices;
+    for (relume_device_info info = relume_device_info_init();; devices.push_back(info)) {
+      const relume_status status = relume_device_enumerate(static_cast<uint32_t>(devices.size()), &info);
+      if (status == RELUME_ERROR_NO_DEVICE) return devices;
+      check(status);
+    }
+  }
+
+  [[nodiscard]] relume_device_info info() const {
+    relume_device_info info = relume_device_info_init();
+    check(relume_device_describe(get(), &info));
+    return info;
+  }
+};
+
+class Model : public Handle<relume_model, relume_model_release> {
+ public:
+  // An empty `network` takes the file's main one.
+  static Model load(const std::string& path, const std::string& network = {}) {
+    return made(relume_model_load, path.c_str(), network.c_str());
+  }
+  static Model load_memory(const void* data, size_t bytes, const std::string& network = {}) {
+    return made(relume_model_load_memory, data, bytes, network.c_str());
+  }
+  static Model load_default() { return made(relume_model_load_default); }
+  static Model synthesize(const std::string& topology, uint32_t seed) {
+    return made(relume_model_synthesize, topology.c_str(), seed);
+  }
+
+  [[nodiscard]] relume_model_info info() const {
+    relume_model_info info = relume_model_info_init();
+    check(relume_model_describe(get(), &info));
+    return info;
+  }
+
+ private:
+  template <class... Arguments>
+  static Model made(Arguments... arguments) {
+    Model model;
+    model.make(arguments...);
+    return model;
+  }
+};
+
+class Buffer : public Handle<relume_buffer, relume_buffer_release> {
+ public:
+  Buffer() = default;
+  Buffer(const Device& device, size_t bytes) { make(relume_buffer_create, device.get(), bytes); }
+  Buffer(const Device& device, void* address, size_t bytes) {
+    make(relume_buffer_wrap, device.get(), address, bytes);
+  }
+  Buffer(const Device& device, const relume_external_memory& memory) {
+    make(relume_buffer_import, device.get(), &memory);
+  }
+
+  [[nodiscard]] void* address() const { return relume_buffer_address(get()); }
+  void write(size_t offset, const void* data, size_t bytes) {
+    check(relume_buffer_write(get(), offset, data, bytes));
+  }
+  void read(size_t offset, void* data, size_t bytes) const {
+    check(relume_buffer_read(get(), offset, data, bytes));
+  }
+};
+
+class Semaphore : public Handle<relume_semaphore, relume_semaphore_release> {
+ public:
+  Semaphore() = default;
+  Semaphore(const Device& device, relume_semaphore_type type, intptr_t handle) {
+    make(relume_semaphore_import, device.get(), type, handle);
+  }
+};
+
+// What became of a job: RELUME_OK, or a positive status.
+struct Outcome {
+  relume_status status = RELUME_OK;
+  relume_report report = relume_report_init();
+};
+
+class Pass : public Handle<relume_pass, relume_pass_release> {
+ public:
+  Pass() = default;
+  Pass(const Device& device, const Model& model,
+       const relume_pass_options& options = relume_pass_options_init()) {
+    make(relume_pass_create, device.get(), model.get(), &options);
+  }
+
+  void configure(const relume_settings& settings) { check(relume_pass_configure(get(), &settings)); }
+  void prepare(const relume_frame& frame) { check(relume_pass_prepare(get(), &frame)); }
+  void dump(const std::string& folder, uint32_t frames) {
+    check(relume_pass_dump(get(), folder.c_str(), frames));
+  }
+
+  // The job's number, or 0 if the frame was skipped.
+  uint64_t submit(const relume_frame& frame) {
+    uint64_t job = 0;
+    check(relume_pass_submit(get(), &frame, &job));
+    return job;
+  }
+  Outcome wait(uint64_t job = 0) { return outcome_of(relume_pass_wait, job); }
+  Outcome poll(uint64_t job = 0) { return outcome_of(relume_pass_poll, job); }
+  Outcome run(const relume_frame& frame) { return outcome_of(relume_pass_run, &frame); }
+
+  [[nodiscard]] relume_statistics statistics() const {
+    relume_statistics statistics = relume_statistics_init();
+    check(relume_pass_statistics(get(), &statistics));
+    return statistics;
+  }
+
+ private:
+  template <class Function, class Argument>
+  Outcome outcome_of(Function function, Argument argument) {
+    Outcome outcome;
+    outcome.status = check(function(get(), argument, &outcome.report));
+    return outcome;
+  }
+};
+
+class Dump : public Handle<relume_dump, relume_dump_release> {
+ public:
+  explicit Dump(const std::string& path) {
+    make(relume_dump_load, path.c_str());
+    check(relume_dump_describe(get(), &frame_, &settings_));
+  }
+
+  // Its pixels live as long as the dump.
+  [[nodiscard]] const relume_frame& frame() const { return frame_; }
+  [[nodiscard]] const relume_settings& settings() const { return settings_; }
+
+ private:
+  relume_frame frame_ = relume_frame_init();
+  relume_settings settings_ = relume_settings_init();
+};
+
+}  // namespace relume::api
