@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "backends/reference/reference.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 
@@ -37,6 +38,7 @@ struct Survey {
 
 Survey survey(Backend backend) {
   switch (backend) {
+    case Backend::reference: return {{reference_device_info()}};
     default: return {{}, "this build has no such back end"};
   }
 }
@@ -44,6 +46,7 @@ Survey survey(Backend backend) {
 std::shared_ptr<Device> open(const DeviceInfo& device) {
   if (!device.unusable.empty()) fail(Fault::no_device, "{}: {}", device.id, device.unusable);
   switch (device.backend) {
+    case Backend::reference: return make_reference_device();
     default: fail(Fault::no_device, "{}: this build has no such back end", device.id);
   }
 }
