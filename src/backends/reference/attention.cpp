@@ -97,7 +97,8 @@ Codes window_attention(const Halves& projection, int width, Shift shift, float t
       };
       // Slots outside the grid stay zero, which gives keys and values of zero. They are not masked.
       Halves window(window_tokens, projection.channels);
-      for_each_token([&](int token, int slot) { std::copy_n(projection[token], window.channels, window[slot]); });
+      for_each_token(
+          [&](int token, int slot) { std::copy_n(projection[token], window.channels, window[slot]); });
       const Codes attended = attend_in_window(make_head(window, tau, LengthForm::window), start).output;
       for_each_token([&](int token, int slot) { std::copy_n(attended[slot], head_width, output[token]); });
     }

@@ -45,19 +45,22 @@ class BandRun {
 
     const Halves y = feed_forward(input);
     const Codes attended = attend(rounded(y));
-    const Halves raw = add_product(scaled(carried(y), weights_.attention_gain), attended, weights_.output, 256);
+    const Halves raw =
+        add_product(scaled(carried(y), weights_.attention_gain), attended, weights_.output, 256);
     show("inner{}y", y);
     show("inner{}o", attended);
     show("block{}raw", raw);
 
     if (block_.exit == Exit::head) {
-      return write(step_.output, band_, stored(dot(raw, weights_.head.row(0, 0), {raw.tokens, head_channels})));
+      return write(step_.output, band_,
+                   stored(dot(raw, weights_.head.row(0, 0), {raw.tokens, head_channels})));
     }
     write(step_.output, band_, rounded(raw));
     if (step_.pooled) {
       const Codes means = pool(raw);
       show("pool{}", means, step_.pooled->grid, coarse_band());
-      write(*step_.pooled, coarse_band(), block_.exit == Exit::down ? rounded(times(means, weights_.down)) : means);
+      write(*step_.pooled, coarse_band(),
+            block_.exit == Exit::down ? rounded(times(means, weights_.down)) : means);
     }
   }
 
@@ -68,7 +71,8 @@ class BandRun {
   }
 
   // Level 6 cuts its long sums into parts.
-  [[nodiscard]] Halves add_product(Halves start, const Codes& x, const Matrices<E4m3>& matrix, int part) const {
+  [[nodiscard]] Halves add_product(Halves start, const Codes& x, const Matrices<E4m3>& matrix,
+                                   int part) const {
     const bool in_parts = block_.kind == BlockKind::global || block_.kind == BlockKind::merge_only;
     return dot_in_parts(x, matrix.row(0, 0), std::move(start), in_parts ? part : x.channels);
   }
@@ -83,9 +87,9 @@ class BandRun {
       return lifted;
     }
     const Halves coarse = read<E4m3>(step_.input, coarse_band());
-    Halves merged = merge(block_.entry == Entry::last_merge
-                              ? scaled(coarse, weights_.up_gain)
-                              : add_product({coarse.tokens, block_.channels}, rounded(coarse), weights_.up, 256));
+    Halves merged = merge(block_.entry == Entry::last_merge ? scaled(coarse, weights_.up_gain)
+                                                            : add_product({coarse.tokens, block_.channels},
+                                                                          rounded(coarse), weights_.up, 256));
     show("merge{}raw", merged);
     if (observer_) show("merge{}", rounded(merged));
     return merged;
@@ -122,10 +126,11 @@ class BandRun {
     Codes all_hidden(x.tokens, expand.groups * expand.outputs);
     Codes contracted(x.tokens, block_.channels);
     for (int group = 0; group < expand.groups; ++group) {
-      const Codes hidden =
-          activated(times(split ? channels_of(mixed, group * expand.inputs, expand.inputs) : x, expand, group));
+      const Codes hidden = activated(
+          times(split ? channels_of(mixed, group * expand.inputs, expand.inputs) : x, expand, group));
       set_channels(all_hidden, group * expand.outputs, hidden);
-      set_channels(contracted, group * weights_.contract.outputs, rounded(times(hidden, weights_.contract, group)));
+      set_channels(contracted, group * weights_.contract.outputs,
+                   rounded(times(hidden, weights_.contract, group)));
     }
     show("inner{}m", all_hidden);
     return dot(contracted, weights_.combine.row(0, 0), std::move(start));

@@ -50,7 +50,8 @@ class ExactHalf {
  private:
   static ExactHalf holding(float half) { return bits_as<ExactHalf>(half); }
 
-  // Adds and takes away a number so large that its last place is the half's, so the hardware does the rounding.
+  // Adds and takes away a number so large that its last place is the half's, so the hardware does the
+  // rounding.
   template <class Real>
   static Real rounded(Real value) {
     using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;

@@ -52,7 +52,8 @@ Map<Value> channels_of(const Map<Value>& map, int first, int count) {
 
 template <class Value>
 void set_channels(Map<Value>& map, int first, const Map<Value>& part) {
-  for (int token = 0; token < map.tokens; ++token) std::copy_n(part[token], part.channels, map[token] + first);
+  for (int token = 0; token < map.tokens; ++token)
+    std::copy_n(part[token], part.channels, map[token] + first);
 }
 
 template <class Value>

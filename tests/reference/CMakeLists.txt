@@ -1,0 +1,1 @@
+relume_add_tests(reference SOURCES cases_test.cpp primitives_test.cpp LIBRARIES relume_reference relume_sha256)
