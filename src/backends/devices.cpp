@@ -1,8 +1,19 @@
 #include "backends/devices.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <optional>
 
+#include "backends/gpu/runtime/discovery.hpp"
+#include "backends/gpu/runtime/open.hpp"
+#if __has_include("backends/gpu/launch/weights.hpp")
+#include "backends/gpu/launch/weights.hpp"
+#else
+namespace relume::gpu {
+const LoadWeights load_weights;
+}
+#endif
 #include "backends/reference/reference.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -12,7 +23,7 @@ namespace {
 
 struct Request {
   Backend backend;
-  int index = 0;
+  std::optional<int> index;  // without one, the best device
 };
 
 Request parse_name(std::string_view name) {
@@ -23,7 +34,7 @@ Request parse_name(std::string_view name) {
     Request request{family == "cuda" ? Backend::cuda : Backend::hip};
     if (family == name) return request;
     const std::string_view number = name.substr(family.size() + 1);
-    const auto [end, error] = std::from_chars(number.begin(), number.end(), request.index);
+    const auto [end, error] = std::from_chars(number.begin(), number.end(), request.index.emplace());
     if (error == std::errc{} && end == number.end() && !number.starts_with('-')) return request;
   }
   fail(Fault::invalid_argument, "'{}' is no device; use auto, cpu, reference, cuda[:N] or hip[:N]",
@@ -38,6 +49,11 @@ struct Survey {
 
 Survey survey(Backend backend) {
   switch (backend) {
+    case Backend::cuda:
+    case Backend::hip: {
+      gpu::GpuList list = gpu::list_gpus(backend);
+      return {std::move(list.devices), std::move(list.why_empty)};
+    }
     case Backend::reference: return {{reference_device_info()}};
     default: return {{}, "this build has no such back end"};
   }
@@ -46,43 +62,62 @@ Survey survey(Backend backend) {
 std::shared_ptr<Device> open(const DeviceInfo& device) {
   if (!device.unusable.empty()) fail(Fault::no_device, "{}: {}", device.id, device.unusable);
   switch (device.backend) {
+    case Backend::cuda:
+    case Backend::hip: return gpu::open_gpu(device, gpu::load_weights);
     case Backend::reference: return make_reference_device();
     default: fail(Fault::no_device, "{}: this build has no such back end", device.id);
   }
 }
 
+// Lower is better. With an integrated Radeon beside a card, the card is often not device 0.
+int rank(const DeviceInfo& device) { return (device.unusable.empty() ? 0 : 2) + (device.integrated ? 1 : 0); }
+
 std::shared_ptr<Device> open_named(std::string_view name) {
   const Request request = parse_name(name);
   const Survey found = survey(request.backend);
   if (found.devices.empty()) fail(Fault::no_device, "{}: {}", name, found.why_none);
-  const auto device = std::ranges::find(found.devices, request.index, &DeviceInfo::index);
+  if (!request.index) return open(*std::ranges::min_element(found.devices, {}, rank));
+  const auto device = std::ranges::find(found.devices, *request.index, &DeviceInfo::index);
   if (device == found.devices.end()) {
     fail(Fault::no_device, "{}: no such device; the last one is {}", name, found.devices.back().id);
   }
   return open(*device);
 }
 
-std::shared_ptr<Device> open_best(Fallback fallback) {
+void add_cause(std::string& causes, std::string_view cause) {
+  causes.append(causes.empty() ? "" : "; ").append(cause);
+}
+
+std::vector<DeviceInfo> survey_gpus(std::string& causes) {
   std::vector<DeviceInfo> gpus;
-  std::string causes;
-  const auto note = [&](std::string_view cause) { causes.append(causes.empty() ? "" : "; ").append(cause); };
   for (const Backend backend : {Backend::hip, Backend::cuda}) {
     const Survey found = survey(backend);
     if (found.devices.empty()) {
-      note(fmt::format("{}: {}", backend == Backend::hip ? "hip" : "cuda", found.why_none));
+      add_cause(causes, fmt::format("{}: {}", backend == Backend::hip ? "hip" : "cuda", found.why_none));
     }
     gpus.insert(gpus.end(), found.devices.begin(), found.devices.end());
   }
-  std::ranges::stable_sort(gpus, {}, &DeviceInfo::integrated);
+  return gpus;
+}
+
+std::shared_ptr<Device> open_best(Fallback fallback) {
+  std::string causes;
+  std::vector<DeviceInfo> gpus = survey_gpus(causes);
+  std::ranges::stable_sort(gpus, {}, rank);
   for (const DeviceInfo& gpu : gpus) {
     try {
       return open(gpu);
     } catch (const Failure& failure) {
-      note(failure.what());
+      add_cause(causes, failure.what());
     }
   }
   if (fallback == Fallback::gpu_only) fail(Fault::no_device, "no usable GPU ({})", causes);
   return open_named("cpu");
+}
+
+bool same_address(std::string_view left, std::string_view right) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return !left.empty() && std::ranges::equal(left, right, {}, lower, lower);
 }
 
 }  // namespace
@@ -98,6 +133,22 @@ std::vector<DeviceInfo> list_devices() {
 
 std::shared_ptr<Device> open_device(std::string_view name, Fallback fallback) {
   return name == "auto" ? open_best(fallback) : open_named(name);
+}
+
+std::shared_ptr<Device> open_matching_device(const DeviceIdentity& identity) {
+  std::string causes;
+  const std::vector<DeviceInfo> gpus = survey_gpus(causes);
+  for (const DeviceInfo& gpu : gpus) {
+    if (identity.luid && gpu.luid == identity.luid) return open(gpu);
+  }
+  for (const DeviceInfo& gpu : gpus) {
+    if (identity.uuid && gpu.uuid == identity.uuid) return open(gpu);
+  }
+  for (const DeviceInfo& gpu : gpus) {
+    if (same_address(identity.pci_address, gpu.pci_address)) return open(gpu);
+  }
+  for (const DeviceInfo& gpu : gpus) add_cause(causes, fmt::format("{} is another, {}", gpu.id, gpu.name));
+  fail(Fault::no_device, "no GPU has the LUID, UUID or PCI address that was asked for ({})", causes);
 }
 
 }  // namespace relume

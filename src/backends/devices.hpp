@@ -1,6 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,5 +22,15 @@ enum class Fallback { cpu, gpu_only };
 // an integrated one to the CPU; the device's info() says what it chose. Fails with Fault::invalid_argument
 // for any other name, and with Fault::no_device and the cause if the device is missing or unusable.
 std::shared_ptr<Device> open_device(std::string_view name, Fallback fallback = Fallback::cpu);
+
+// How another API knows a GPU. Any part may be missing.
+struct DeviceIdentity {
+  std::optional<std::array<std::uint8_t, 8>> luid;
+  std::optional<std::array<std::uint8_t, 16>> uuid;
+  std::string pci_address;
+};
+
+// Opens the GPU with that LUID, else that UUID, else that PCI address, and never another one.
+std::shared_ptr<Device> open_matching_device(const DeviceIdentity& identity);
 
 }  // namespace relume
