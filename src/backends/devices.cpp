@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "backends/cpu/cpu.hpp"
 #include "backends/gpu/runtime/discovery.hpp"
 #include "backends/gpu/runtime/open.hpp"
 #if __has_include("backends/gpu/launch/weights.hpp")
@@ -49,6 +50,7 @@ struct Survey {
 
 Survey survey(Backend backend) {
   switch (backend) {
+    case Backend::cpu: return {{cpu_device_info()}};
     case Backend::cuda:
     case Backend::hip: {
       gpu::GpuList list = gpu::list_gpus(backend);
@@ -62,6 +64,7 @@ Survey survey(Backend backend) {
 std::shared_ptr<Device> open(const DeviceInfo& device) {
   if (!device.unusable.empty()) fail(Fault::no_device, "{}: {}", device.id, device.unusable);
   switch (device.backend) {
+    case Backend::cpu: return make_cpu_device();
     case Backend::cuda:
     case Backend::hip: return gpu::open_gpu(device, gpu::load_weights);
     case Backend::reference: return make_reference_device();

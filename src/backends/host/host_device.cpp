@@ -85,7 +85,7 @@ class HostDevice final : public Device, public std::enable_shared_from_this<Host
 
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
-    return std::make_shared<HostWeights>(shared_from_this(), make_engine_(model), model->topology);
+    return std::make_shared<HostWeights>(shared_from_this(), make_engine_(model, *this), model->topology);
   }
 
  private:

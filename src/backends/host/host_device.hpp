@@ -16,7 +16,9 @@ class HostEngine {
   virtual void run(const Step& step, std::byte* arena) const = 0;
 };
 
-using MakeHostEngine = std::function<std::unique_ptr<HostEngine>(const std::shared_ptr<const Model>&)>;
+// Weights that the engine repacks go into memory from the device, so that they are counted.
+using MakeHostEngine =
+    std::function<std::unique_ptr<HostEngine>(const std::shared_ptr<const Model>&, Device&)>;
 
 std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine);
 

@@ -58,9 +58,10 @@ class ReferenceEngine final : public HostEngine {
 DeviceInfo reference_device_info() { return describe_processor(Backend::reference, "reference", "exact"); }
 
 std::shared_ptr<Device> make_reference_device(const ReferenceObserver& observer) {
-  return make_host_device(reference_device_info(), [observer](const std::shared_ptr<const Model>& model) {
-    return std::make_unique<ReferenceEngine>(model, observer);
-  });
+  return make_host_device(reference_device_info(),
+                          [observer](const std::shared_ptr<const Model>& model, Device&) {
+                            return std::make_unique<ReferenceEngine>(model, observer);
+                          });
 }
 
 }  // namespace relume

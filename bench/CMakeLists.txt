@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+
+add_executable(bench_cpu cpu.cpp)
+target_link_libraries(bench_cpu PRIVATE relume_cpu benchmark::benchmark OpenMP::OpenMP_CXX)
