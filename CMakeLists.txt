@@ -11,6 +11,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+add_subdirectory(tools)
 add_subdirectory(hosts/files)
 add_subdirectory(apps/relume)
 
