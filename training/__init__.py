@@ -1,0 +1,1 @@
+"""Trains and scores relume's models. See README.md beside this file."""

@@ -1,0 +1,189 @@
+"""The network: trainable parameters, the engine's weights that follow from them, and the forward pass."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from . import block as plain
+from .block import AttentionWeights, FeedForwardWeights
+from .numerics import e4m3, half
+from .topology import FEATURE_LANES, HEAD_WIDTH, HIDDEN_WIDTH, WINDOW_SIDE, Topology
+
+BLEND_SCALE = 0.90625  # the largest share of history in the temporal blend
+
+
+class BlockWeights(NamedTuple):
+    feed_forward: FeedForwardWeights
+    attention: AttentionWeights
+    edges: dict[str, Tensor]  # of lift, up, up_gain, skip_gain, down and head, those that the block has
+
+
+class Weights(NamedTuple):
+    """What a model file holds, every value already rounded as it is stored."""
+
+    topology: Topology
+    blocks: list[BlockWeights]
+    blend_scale: float
+
+
+def run(weights: Weights, features: Tensor, *, fused: bool = False) -> Tensor:
+    """From features [batch, y, x, 16] to the head [batch, y, x, 4]."""
+    skips: list[Tensor] = []
+    x = features
+    for block, (feed_forward, attention, edges) in zip(weights.topology.blocks(), weights.blocks, strict=True):
+        if block.entry == "lift":
+            x = _product(x, edges["lift"])
+        elif block.entry != "plain":
+            coarse = _product(e4m3(x), edges["up"]) if block.entry == "merge" else e4m3(x) * edges["up_gain"]
+            skip = e4m3(skips.pop())
+            x = torch.addcmul(coarse[:, :, None, :, None], _quads(skip), edges["skip_gain"]).view(skip.shape)
+
+        round_skip = block.entry == "plain" or block.channels > 32
+        if fused and block.channels <= 64:
+            from . import fused as fast  # noqa: PLC0415 - only a GPU needs Triton
+
+            x = fast.attention(fast.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift)
+        else:
+            x = plain.attention(plain.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift)
+
+        if block.exit == "head":
+            x = _product(x, edges["head"])
+        elif block.exit != "plain":
+            skips.append(x)
+            x = _quads(x).sum((2, 4)) / 4
+            if block.exit == "down":
+                x = _product(e4m3(x), edges["down"])
+    return x
+
+
+def _quads(x: Tensor) -> Tensor:
+    batch, height, width, channels = x.shape
+    return x.reshape(batch, height // 2, 2, width // 2, 2, channels)
+
+
+def _product(x: Tensor, matrix: Tensor) -> Tensor:
+    """In many batches: as one product, the small matrix's gradient would occupy a fraction of the GPU."""
+    parts = x.reshape(x.shape[0] * 4, -1, x.shape[-1])
+    return torch.bmm(parts, matrix.expand(len(parts), -1, -1)).view(*x.shape[:-1], -1)
+
+
+def _matrices(*shape: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(shape))
+
+
+class Blocks(nn.Module):
+    """The parameters of all blocks of one width, stacked so that rounding them takes few kernel launches.
+
+    Matrices are kept at unit variance and scaled on the way out, so that one learning rate suits them all.
+    """
+
+    offsets: Tensor
+
+    def __init__(self, count: int, channels: int) -> None:
+        super().__init__()
+        heads = channels // HEAD_WIDTH
+        self.matrices = nn.ParameterDict(
+            {
+                "expand": _matrices(count, heads, channels, HIDDEN_WIDTH),
+                "contract": _matrices(count, heads, HIDDEN_WIDTH, HEAD_WIDTH),
+                "qkv": _matrices(count, heads, 3, channels, HEAD_WIDTH),
+                "output": _matrices(count, heads, HEAD_WIDTH, channels),
+            }
+        )
+        if heads > 1:
+            self.matrices["combine"] = _matrices(count, heads, HEAD_WIDTH, channels)
+        self.feed_forward_gain = nn.Parameter(torch.ones(count, channels))
+        self.attention_gain = nn.Parameter(torch.ones(count, channels))
+        self.log_tau = nn.Parameter(torch.zeros(count, heads))
+
+        # A bias is one learned value for the offset from query to key, plus one for the pair itself.
+        span = 2 * WINDOW_SIDE - 1
+        position = torch.arange(WINDOW_SIDE**2)
+        code = position // WINDOW_SIDE * span + position % WINDOW_SIDE
+        offset = (code[None] - code[:, None] + span**2 // 2).flatten()
+        self.register_buffer("offsets", (torch.arange(span**2)[:, None] == offset).float(), persistent=False)
+        self.offset_bias = nn.Parameter(_local_biases(count * heads, wide=heads > 1).view(count, heads, -1) / 4)
+        self.pair_bias = nn.Parameter(torch.zeros(count, heads, WINDOW_SIDE**4))
+
+    def weights(self) -> list[tuple[FeedForwardWeights, AttentionWeights]]:
+        def rounded(name: str, scale: float) -> tuple[Tensor, ...]:
+            stack = self.matrices[name]
+            return e4m3(stack * (scale * stack.shape[-2] ** -0.5)).unbind()
+
+        count = len(self.log_tau)
+        combine = rounded("combine", 0.5) if "combine" in self.matrices else (None,) * count
+        expand, contract = rounded("expand", 1.0), rounded("contract", 0.5)
+        qkv, output = rounded("qkv", 1.0), rounded("output", 0.6)
+        bias = half(4 * self.offset_bias @ self.offsets + self.pair_bias).unflatten(-1, (64, 64)).unbind()
+        tau = half(self.log_tau.exp()).unbind()
+        gains = half(self.feed_forward_gain).unbind(), half(self.attention_gain).unbind()
+        return [
+            (
+                FeedForwardWeights(expand[index], contract[index], combine[index], gains[0][index]),
+                AttentionWeights(qkv[index], bias[index], tau[index], output[index], gains[1][index]),
+            )
+            for index in range(count)
+        ]
+
+
+def _local_biases(count: int, *, wide: bool) -> Tensor:
+    """Narrow heads start on a token's nearest neighbours, in turn all round, along x and along y."""
+    steps = torch.arange(1.0 - WINDOW_SIDE, WINDOW_SIDE)
+    stretches = [(0.1, 0.1), (0.5, 0.5)] if wide else [(2.0, 2.0), (2.0, 4.0), (4.0, 2.0)]
+    tables = []
+    for index in range(count):
+        along_x, along_y = stretches[index % len(stretches)]
+        distance = torch.hypot(along_x * steps[None], along_y * steps[:, None])
+        distance[WINDOW_SIDE - 1, WINDOW_SIDE - 1] = min(along_x, along_y)
+        tables.append((6 - 1.5 * distance).clamp(-5.0, 3.0) if not wide else 1 - distance)
+    return torch.stack(tables)
+
+
+def _lift_basis() -> Tensor:
+    """What the lift may read, as combinations of the feature lanes. It ignores noise, style, tone and skin."""
+    basis = torch.zeros(9, FEATURE_LANES)
+    basis[0, 3] = 0.4  # offsets, so that the channels round a colour differently
+    basis[1:4, 4:7] = torch.tensor([[8.0, 10.0, 6.0], [8.0, 0.0, -8.0], [-4.0, 8.0, -4.0]])
+    basis[4:7, 4:7], basis[4:7, 7:10] = -basis[1:4, 4:7], basis[1:4, 4:7]  # history minus colour
+    basis[7, 3], basis[7, 12] = -0.125, 0.125  # the structure lanes, as departures from their defaults
+    basis[8, 3], basis[8, 14] = -0.25, 0.25
+    return basis
+
+
+class Network(nn.Module):
+    lift_basis: Tensor
+    head_scale: Tensor
+
+    def __init__(self, topology: Topology) -> None:
+        super().__init__()
+        self.topology = topology
+        widths = [block.channels for block in topology.blocks()]
+        self.stacks = nn.ModuleDict({str(width): Blocks(widths.count(width), width) for width in sorted(set(widths))})
+        self.register_buffer("lift_basis", _lift_basis(), persistent=False)
+        self.register_buffer("head_scale", torch.tensor([0.02, 0.02, 0.02, 0.25]), persistent=False)
+        self.lift = _matrices(len(self.lift_basis), 32)
+        self.head = nn.Parameter(torch.zeros(32, 4))
+        self.matrices = nn.ParameterDict()
+        self.gains = nn.ParameterDict()
+        for block in topology.blocks():
+            if block.exit == "down":
+                self.matrices[f"{block.number}:down"] = _matrices(block.channels, 2 * block.channels)
+            if block.entry == "merge":
+                self.matrices[f"{block.number}:up"] = _matrices(2 * block.channels, block.channels)
+            if block.entry == "last_merge":
+                self.gains[f"{block.number}:up_gain"] = nn.Parameter(torch.full((32,), 0.25))
+            if block.entry in {"merge", "last_merge"}:
+                self.gains[f"{block.number}:skip_gain"] = nn.Parameter(torch.ones(block.channels))
+
+    def weights(self) -> Weights:
+        stacks = {int(width): iter(stack.weights()) for width, stack in self.stacks.items() if isinstance(stack, Blocks)}
+        blocks = [BlockWeights(*next(stacks[block.channels]), {}) for block in self.topology.blocks()]
+        edges = {name: e4m3(matrix * (0.6 * len(matrix) ** -0.5)) for name, matrix in self.matrices.items()}
+        edges |= {name: half(gain) for name, gain in self.gains.items()}
+        for name, tensor in edges.items():
+            number, role = name.split(":")
+            blocks[int(number)].edges[role] = tensor
+        blocks[0].edges["lift"] = half((self.lift_basis[:, :, None] * self.lift[:, None]).sum(0))
+        blocks[-1].edges["head"] = half(self.head * self.head_scale)
+        return Weights(self.topology, blocks, BLEND_SCALE)
