@@ -1,1 +1,2 @@
 add_subdirectory(judge)
+add_subdirectory(inspect)
