@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
+  inspect_commands.cpp
   main.cpp
 )
 set_target_properties(relume_cli PROPERTIES OUTPUT_NAME relume)
@@ -8,5 +9,7 @@ set_target_properties(relume_cli PROPERTIES OUTPUT_NAME relume)
 target_compile_options(relume_cli PRIVATE -O0)
 target_link_libraries(relume_cli PRIVATE
   CLI11::CLI11
+  relume_backends
   relume_base
+  relume_inspect
 )

@@ -11,7 +11,8 @@
 // (2 for Fault::invalid_argument); a command that has reported its own failure throws CLI::RuntimeError.
 namespace relume::cli {
 
-void add_file_commands(CLI::App& app);  // enhance, compare
+void add_file_commands(CLI::App& app);     // enhance, compare
+void add_inspect_commands(CLI::App& app);  // devices, selftest, model, network
 
 // Options that several commands share. A variable's value at the time of the call is the default.
 CLI::Option* add_size_option(CLI::App& command, Size& size);
