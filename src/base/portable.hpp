@@ -12,7 +12,14 @@ namespace relume {
 
 template <class To, class From>
 RELUME_PORTABLE constexpr To bits_as(const From& from) {
+#if defined(__NVCC__)  // its code generator cannot bit-cast a struct
+  static_assert(sizeof(To) == sizeof(From));
+  To to{};
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
+#else
   return __builtin_bit_cast(To, from);
+#endif
 }
 
 template <class Integer>

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "backends/gpu/kernels/designs.hpp"
+#include "backends/gpu/kernels/maps.hpp"
+
+// The parts that blocks of every width are made of.
+namespace relume::gpu {
+
+// sums + activation(x expand) contract. The hidden layer lives in registers, a part at a time.
+template <class Input, class Weights, int Channels>
+RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights, Sums<Channels> sums) {
+  RELUME_ROLLED(int first = 0; first < hidden_width; first += hidden_at_a_time) {
+    const auto hidden = activate(product(x, outputs_of<hidden_at_a_time>(weights.expand, first)));
+    sums = multiply_add(to_e4m3(hidden), inputs_of<hidden_at_a_time>(weights.contract, first), sums);
+  }
+  return sums;
+}
+
+struct Head {
+  Codes<head_width> queries;
+  Codes<head_width> keys;
+  Codes<head_width> values;
+};
+
+RELUME_DEVICE Head make_head(const Sums<head_columns>& qkv, float query_length) {
+  return {to_e4m3(with_length(chunk_of(qkv, 0), query_length)),
+          small_to_e4m3(with_length(chunk_of(qkv, 1), 1)), to_e4m3(chunk_of(qkv, 2))};
+}
+
+// Keys and values pass through shared memory, where they become the matrices of the two products.
+template <class Design>
+RELUME_DEVICE Codes<head_width> window_attention(const Team<Design>& team, const Sums<head_columns>& qkv,
+                                                 const HeadConstants<family>& constants,
+                                                 KeysAndValues<family>& window) {
+  const Head head = make_head(qkv, constants.tau);
+  team.share(window, head.keys, head.values);
+  const auto weights =
+      exponentials<WindowExponential>(multiply_add(head.queries, window.keys, to_sums(constants.bias)));
+  return to_e4m3(product(small_to_e4m3(divide(weights, token_sums(weights))), window.values));
+}
+
+// sums + input times the team's next pages. Each part of the input is read a page ahead of its use.
+template <class Page, class Design>
+RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const MapTile& input, int inputs,
+                                                 Sums<Page::outputs> sums) {
+  constexpr int part = Page::inputs;
+  auto even = input.read<part>(0);
+  RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
+    const auto odd = input.read<part>(first + part);
+    sums = multiply_add(even, team.template next_page<Page>(), sums);
+    if (first + 2 * part < inputs) even = input.read<part>(first + 2 * part);
+    sums = multiply_add(odd, team.template next_page<Page>(), sums);
+  }
+  return sums;
+}
+
+}  // namespace relume::gpu
+
+// A kernel whose body runs once for each team and tile.
+#define RELUME_NETWORK_KERNEL(name, body, ...)                                                 \
+  RELUME_BOUNDED_KERNEL(name, (relume::gpu::most_threads<__VA_ARGS__>),                        \
+                        (__VA_ARGS__::shape.groups_per_unit), relume::gpu::NetworkArguments) { \
+    relume::gpu::wave::for_each_tile<__VA_ARGS__>(arguments.work,                              \
+                                                  [&](auto& team) { body(team, arguments); }); \
+  }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "backends/gpu/kernels/layers.hpp"
+
+// A product of the 512- and 1024-channel levels, with what stands before and after it.
+namespace relume::gpu {
+
+using Project = ProjectDesign<family>;
+
+RELUME_DEVICE void project_slice(Team<Project>& team, const NetworkArguments& maps) {
+  constexpr int slice = Project::slice;
+  const int first = team.slice * slice;
+  const bool pools = maps.pooled.bytes != nullptr;
+  const Tokens tokens =
+      pools ? tokens_of_window(maps.tiling, team.tile) : tokens_in_order(maps.tiling, team.tile);
+
+  Sums<slice> sums{};
+  if (maps.skip.bytes != nullptr) {
+    sums = scale(MapTile(maps.skip, tokens).read<slice>(first),
+                 reinterpret_cast<const Gains<family, slice>*>(maps.skip_gains)[team.slice]);
+  }
+  sums = multiply_pages<Project::Page>(team, MapTile(maps.input, maps.merges ? coarser(tokens) : tokens),
+                                       maps.inputs, sums);
+  if (maps.activates) sums = activate(sums);
+  MapTile(maps.output, tokens).write(first, to_e4m3(sums));
+  if (pools) pooled_tile(maps.pooled, tokens).write(first, pool(sums, tokens));
+}
+
+RELUME_NETWORK_KERNEL(project, project_slice, Project)
+
+}  // namespace relume::gpu

@@ -1,0 +1,174 @@
+#include "backends/gpu/launch/launches.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace relume::gpu {
+namespace {
+
+constexpr int global_attention_kernel = 3;  // its place among a global block's kernels
+
+struct Tiles {
+  Tiling tiling;
+  int count;
+};
+
+Tiles in_reading_order(Size grid) {
+  return {{grid.width, grid.height}, divide_up(static_cast<int>(grid.area()), tile_tokens)};
+}
+
+// A pool also writes the next level's surplus tokens, so its windows must reach over those too.
+Tiles in_windows(Size grid, Shift shift, bool pools) {
+  const auto windows = [&](int side, int offset) {
+    return divide_up((pools ? round_up(side, window_side) : side) + offset, window_side);
+  };
+  const int across = windows(grid.width, shift.x);
+  return {{grid.width, grid.height, across, std::numeric_limits<std::uint32_t>::max() / across, shift},
+          across * windows(grid.height, shift.y)};
+}
+
+// Hopper's workgroups stay on their multiprocessor and go round the tiles in laps. More tiles in a group
+// share one copy of the weights, and fewer spread the work wider: this takes the count that should end first.
+int tiles_per_group(const Shape& shape, int tiles, int groups) {
+  if (shape.resident) return std::min(shape.tiles, divide_up(tiles, groups));
+  const auto cost = [&](int count) { return divide_up(tiles, count * groups) * (count + 1); };
+  int best = 1;
+  for (int count = 2; count <= shape.tiles; ++count) {
+    if (cost(count) < cost(best)) best = count;
+  }
+  return best;
+}
+
+Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, int tiles) {
+  const bool hopper = gpu.family() == Family::hopper;
+  const int columns = kernel.slices / kernel.shape.teams;
+  int most_groups = tiles;
+  int group_tiles = kernel.shape.tiles;
+  if (hopper) {
+    most_groups = std::max(1, gpu.info().compute_units * kernel.shape.groups_per_unit / columns);
+    group_tiles = tiles_per_group(kernel.shape, tiles, most_groups);
+  }
+  return {.kernel = function,
+          .groups = {std::min(most_groups, divide_up(tiles, group_tiles)), columns},
+          .threads = group_tiles * kernel.threads_per_tile + kernel.copying_threads,
+          .dynamic_shared_bytes = kernel.dynamic_shared_bytes,
+          .argument_bytes = sizeof(NetworkArguments),
+          .starts_early = hopper};
+}
+
+class StepLaunches {
+ public:
+  StepLaunches(const Gpu& gpu, const Step& step, const LoadedBlock& block, std::byte* arena)
+      : gpu_(gpu),
+        step_(step),
+        block_(block),
+        arena_(reinterpret_cast<std::uint8_t*>(arena)),
+        scratch_(arena_ + step.scratch_offset),
+        input_(map_of(step.input)),
+        output_(map_of(step.output)) {}
+
+  std::vector<PreparedLaunch> prepare() && {
+    switch (step_.block.kind) {
+      case BlockKind::dense:
+      case BlockKind::grouped:
+        add(in_windows(step_.grid, step_.block.shift(), step_.pooled.has_value()),
+            {.input = input_, .skip = map_of(step_.skip), .output = output_, .pooled = map_of(step_.pooled)});
+        break;
+      case BlockKind::split: split(); break;
+      case BlockKind::global: global(); break;
+      case BlockKind::merge_only:
+        add(in_reading_order(step_.grid), {.input = input_,
+                                           .skip = map_of(step_.skip),
+                                           .output = output_,
+                                           .inputs = step_.input.channels,
+                                           .merges = true});
+        break;
+    }
+    return std::move(launches_);
+  }
+
+ private:
+  [[nodiscard]] Map map_of(const std::optional<Tensor>& tensor) const {
+    return tensor ? Map{arena_ + tensor->offset, tensor->grid.width, tensor->grid.height} : Map{};
+  }
+
+  Map scratch_map(Size grid, int channels) {
+    return {std::exchange(scratch_, scratch_ + grid.area() * channels), grid.width, grid.height};
+  }
+
+  // Launches the block's next kernel, on its own weights unless the arguments bring a stream.
+  void add(const Tiles& tiles, NetworkArguments arguments) {
+    const PackedKernel& kernel = block_.kernels[launches_.size()];
+    const auto* weights = reinterpret_cast<const std::uint8_t*>(block_.weights);
+    if (arguments.work.streams == nullptr)
+      arguments.work = {weights + kernel.streams_offset, kernel.stream_bytes};
+    arguments.work.tiles = tiles.count;
+    arguments.tiling = tiles.tiling;
+    arguments.skip_gains = weights + kernel.gains_offset;
+    launches_.push_back(
+        {make_launch(gpu_, kernel, block_.functions[launches_.size()], tiles.count), arguments});
+  }
+
+  void split() {
+    const int channels = step_.block.channels;
+    const Tiles in_order = in_reading_order(step_.grid);
+    const Map branch = scratch_map(step_.grid, channels);
+    const Map y = scratch_map(step_.grid, channels);
+    const Map pooled = step_.pooled ? scratch_map(step_.pooled->grid, channels) : Map{};
+
+    add(in_order, {.input = input_, .output = branch});
+    add(in_order, {.input = branch, .skip = input_, .output = y, .inputs = channels});
+    add(in_windows(step_.grid, step_.block.shift(), false), {.input = y, .output = branch});
+    add(step_.pooled ? in_windows(step_.grid, {}, true) : in_order,
+        {.input = branch, .skip = y, .output = output_, .pooled = pooled, .inputs = channels});
+    if (step_.pooled)
+      add(in_reading_order(step_.pooled->grid),
+          {.input = pooled, .output = map_of(step_.pooled), .inputs = channels});
+  }
+
+  void global() {
+    const int channels = step_.block.channels;
+    const Tiles tiles = in_reading_order(step_.grid);
+    const Map hidden = scratch_map(step_.grid, 4 * channels);
+    const Map y = scratch_map(step_.grid, channels);
+    const Map queries = scratch_map(step_.grid, channels);
+    const Map attended = hidden;
+    const Work keys_and_values{
+        scratch_,
+        static_cast<std::uint32_t>(tiles.count * block_.kernels[global_attention_kernel].page_bytes)};
+
+    add(tiles, {.input = input_, .output = hidden, .inputs = channels, .activates = true});
+    add(tiles, {.input = hidden, .skip = input_, .output = y, .inputs = 4 * channels});
+    add(tiles, {.input = y, .output = queries, .keys_and_values = scratch_});
+    add(tiles, {.work = keys_and_values, .input = queries, .output = attended});
+    add(tiles, {.input = attended, .skip = y, .output = output_, .inputs = channels});
+  }
+
+  const Gpu& gpu_;
+  const Step& step_;
+  const LoadedBlock& block_;
+  std::uint8_t* arena_;
+  std::uint8_t* scratch_;
+  Map input_;
+  Map output_;
+  std::vector<PreparedLaunch> launches_;
+};
+
+}  // namespace
+
+std::size_t scratch_bytes(const Step& step, const LoadedBlock& block) {
+  const std::size_t map_bytes = step.output.bytes();
+  if (step.block.kind == BlockKind::split)
+    return 2 * map_bytes + (step.pooled ? step.pooled->bytes() / 2 : 0);
+  if (step.block.kind != BlockKind::global) return 0;
+  const std::size_t pages = static_cast<std::size_t>(step.block.heads()) * in_reading_order(step.grid).count;
+  return 6 * map_bytes + pages * block.kernels[global_attention_kernel].page_bytes;
+}
+
+std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
+                                             std::byte* arena) {
+  return StepLaunches(gpu, step, block, arena).prepare();
+}
+
+}  // namespace relume::gpu

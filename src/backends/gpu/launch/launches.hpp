@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "backends/gpu/kernels/arguments.hpp"
+#include "backends/gpu/launch/packing.hpp"
+#include "backends/gpu/runtime/gpu.hpp"
+#include "plan/plan.hpp"
+
+namespace relume::gpu {
+
+// A block whose weights are on the device.
+struct LoadedBlock {
+  std::vector<PackedKernel> kernels;
+  std::vector<Kernel> functions;
+  const std::byte* weights = nullptr;
+};
+
+struct PreparedLaunch {
+  Launch launch;  // without the address of its arguments
+  NetworkArguments arguments;
+};
+
+// For the maps that pass between the kernels of one block.
+std::size_t scratch_bytes(const Step& step, const LoadedBlock& block);
+
+std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
+                                             std::byte* arena);
+
+}  // namespace relume::gpu

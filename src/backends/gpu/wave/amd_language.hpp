@@ -1,0 +1,18 @@
+#pragma once
+
+// What HIP adds to C++. Emulations of the Radeon layers replace this one header.
+#define RELUME_DEVICE __attribute__((device, always_inline)) inline
+
+#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments)                       \
+  extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads))) void name( \
+      const Arguments arguments)
+
+namespace relume::gpu::wave {
+
+template <class Memory>
+RELUME_DEVICE Memory& shared() {
+  __attribute__((shared)) Memory memory;
+  return memory;
+}
+
+}  // namespace relume::gpu::wave

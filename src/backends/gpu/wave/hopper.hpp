@@ -1,0 +1,167 @@
+#pragma once
+
+#include "backends/gpu/wave/hopper_matrix.hpp"
+#include "backends/gpu/wave/scatter.hpp"
+#include "backends/gpu/wave/workgroup.hpp"
+
+// Hopper's workgroups. The copy engine brings pages into shared memory, and every wait is for a copy or for
+// a warp of the same workgroup. A kernel starts while its predecessor still runs, and fetches weights
+// meanwhile.
+namespace relume::gpu::wave {
+
+RELUME_DEVICE void make_barrier(std::uint64_t& barrier, int arrivals) {
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(&barrier)), "r"(arrivals)
+               : "memory");
+}
+
+RELUME_DEVICE void arrive(std::uint64_t& barrier) {
+  asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(&barrier)) : "memory");
+}
+
+RELUME_DEVICE void wait_for(std::uint64_t& barrier, int parity) {
+  asm volatile(
+      "{ .reg .pred done;"
+      "  again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+      "  @!done bra again; }" ::"r"(shared_address(&barrier)),
+      "r"(parity)
+      : "memory");
+}
+
+RELUME_DEVICE void start_copy(void* slot, const void* page, std::uint32_t bytes, std::uint64_t& filled) {
+  asm volatile(
+      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+          shared_address(slot)),
+      "l"(page), "r"(bytes), "r"(shared_address(&filled))
+      : "memory");
+}
+
+RELUME_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+RELUME_DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
+
+// A place in a ring of slots. The parity tells one lap from the next.
+template <int Slots>
+struct RingPosition {
+  int slot = 0;
+  int parity = 0;
+
+  RELUME_DEVICE void advance() {
+    if (++slot < Slots) return;
+    slot = 0;
+    parity ^= 1;
+  }
+};
+
+template <class Design>
+class Team {
+ public:
+  int tile = 0;
+  int index;  // among the tile's teams
+  int slice;
+
+  RELUME_DEVICE explicit Team(int number)
+      : index(number % teams), slice(group_y() * teams + index), place_(number / teams) {}
+
+  [[nodiscard]] RELUME_DEVICE typename Design::Shared& memory() const { return all().tiles[place_]; }
+
+  // Gives up the page before it.
+  template <class Page>
+  RELUME_DEVICE const Page& next_page() {
+    static_assert(sizeof(Page) <= Design::page_bytes);
+    if constexpr (!resident) {
+      __syncwarp();
+      if (held_ >= 0 && lane() == 0) arrive(all().emptied[index][held_]);
+    }
+    held_ = ring_.slot;
+    if (!resident || first_tile_) wait_for(all().filled[index][held_], ring_.parity);
+    ring_.advance();
+    return *reinterpret_cast<const Page*>(all().pages[index][held_]);
+  }
+
+  RELUME_DEVICE void sync_tile() const {
+    if (teams > 1) sync(1 + Design::shape.tiles * teams + place_, teams * team_threads);
+  }
+
+  RELUME_DEVICE void share(KeysAndValues<family>& into, const Codes<head_width>& keys,
+                           const Codes<head_width>& values) const {
+    sync(1 + place_ * teams + index, team_threads);
+    store_matrices(into, keys, values);
+    sync(1 + place_ * teams + index, team_threads);
+  }
+
+  // Teams that share a ring must all take every page, so those past the last tile work on an empty one.
+  template <class Body>
+  RELUME_DEVICE void run(int tiles, int tiles_at_a_time, Body body) {
+    const int own_offset = place_ * static_cast<int>(gridDim.x);
+    RELUME_ROLLED(int first = group_x(); first + (resident ? own_offset : 0) < tiles;
+                  first += tiles_at_a_time) {
+      tile = first + own_offset;
+      body(*this);
+      first_tile_ = false;
+      if (resident) ring_ = {};
+    }
+  }
+
+ private:
+  static constexpr int teams = Design::shape.teams;
+  static constexpr bool resident = Design::shape.resident;
+
+  RELUME_DEVICE static WorkgroupMemory<Design>& all() { return shared<WorkgroupMemory<Design>>(); }
+  RELUME_DEVICE static void sync(int barrier, int threads) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+  }
+
+  int place_;
+  RingPosition<Design::shape.slots> ring_;
+  int held_ = -1;
+  bool first_tile_ = true;
+};
+
+// One thread copies the streams of all teams, once for each lap of tiles.
+template <class Design>
+RELUME_DEVICE void copy_pages(const Work& work, int tiles_at_a_time) {
+  auto& memory = shared<WorkgroupMemory<Design>>();
+  RingPosition<Design::shape.slots> ring;
+  RELUME_ROLLED(int first = group_x(); first < work.tiles; first += tiles_at_a_time) {
+    RELUME_ROLLED(std::uint32_t offset = 0; offset < work.stream_bytes; offset += Design::page_bytes) {
+      RELUME_UNROLLED(int team = 0; team < Design::shape.teams; ++team) {
+        if (!Design::shape.resident) wait_for(memory.emptied[team][ring.slot], ring.parity ^ 1);
+        const std::uint64_t slice = group_y() * Design::shape.teams + team;
+        start_copy(memory.pages[team][ring.slot], work.streams + slice * work.stream_bytes + offset,
+                   min(work.stream_bytes - offset, std::uint32_t{Design::page_bytes}),
+                   memory.filled[team][ring.slot]);
+      }
+      ring.advance();
+    }
+    if (Design::shape.resident) return;
+  }
+}
+
+template <class Design, class Body>
+RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
+  auto& memory = shared<WorkgroupMemory<Design>>();
+  const int places = static_cast<int>(blockDim.x) / threads_per_tile<Design>;
+  const int tiles_at_a_time = places * static_cast<int>(gridDim.x);
+  if (thread_index() < Design::shape.teams * Design::shape.slots) {
+    const int team = thread_index() / Design::shape.slots;
+    const int slot = thread_index() % Design::shape.slots;
+    make_barrier(memory.filled[team][slot], 1);
+    make_barrier(memory.emptied[team][slot], places * Layout<family>::team_waves);
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  }
+  sync_workgroup();
+
+  const int number = uniform(thread_index() / team_threads);
+  const int copying_team = Design::shape.resident ? 0 : places * Design::shape.teams;
+  if (number == copying_team) {
+    if constexpr (requires { Design::streams_are_results; }) wait_for_previous_kernel();
+    if (team_thread() == 0) copy_pages<Design>(work, tiles_at_a_time);
+    if (!Design::shape.resident) return;
+    __syncwarp();
+  }
+  wait_for_previous_kernel();
+  let_next_kernel_start();
+  Team<Design>(number).run(work.tiles, tiles_at_a_time, body);
+}
+
+}  // namespace relume::gpu::wave

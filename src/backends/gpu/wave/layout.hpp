@@ -1,0 +1,174 @@
+#pragma once
+
+#include <cstdint>
+
+#include "backends/gpu/wave/family.hpp"
+#include "model/block.hpp"
+#include "numerics/e4m3.hpp"
+#include "numerics/half.hpp"
+
+// Where values lie in memory for each family. The launcher packs weights by it and the kernels read by it.
+//
+// Work comes in tiles of 64 tokens, and channels in chunks of 32. In every chunk, a lane holds one run of
+// neighbouring channels for each of its tokens. No matrix instruction orders channels that way, but the
+// orders below permute the weights' rows and columns until it does. So a result becomes the next product's
+// operand by conversion alone, and a lane reads and writes maps in whole runs.
+namespace relume::gpu {
+
+inline constexpr int wave_lanes = 32;
+inline constexpr int tile_tokens = window_tokens;
+inline constexpr int chunk_channels = 32;
+
+struct NvidiaLayout {
+  using Real = Half;  // of sums
+  static constexpr int lanes_per_token = 4;
+
+  RELUME_PORTABLE static constexpr int lane_of(int token, int run) { return 4 * (token % 8) + run; }
+  // Of four results of 8 columns, a lane gets two columns each.
+  RELUME_PORTABLE static constexpr int column_of(int output) {
+    return 8 * (output % 8 / 2) + 2 * (output / 8) + output % 2;
+  }
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) {
+    return 32 * column_of(output) + input;
+  }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+  RELUME_PORTABLE static constexpr int key_of(int token) { return token; }
+};
+
+struct AmdLayout {
+  using Real = float;
+  static constexpr int lanes_per_token = 2;
+
+  RELUME_PORTABLE static constexpr int lane_of(int token, int run) { return 16 * run + token % 16; }
+  RELUME_PORTABLE static constexpr int key_of(int token) { return token; }
+};
+
+// Code is how a matrix stores an E4M3 value. A team is the waves that share a tile's tokens. The offsets
+// are those of a weight within its 32 x 32 square. key_of gives a token's place among a head's keys.
+template <Family>
+struct Layout;
+
+template <>
+struct Layout<Family::ampere> : NvidiaLayout {
+  using Code = Half;
+  static constexpr int team_waves = 2;
+};
+
+template <>
+struct Layout<Family::ada> : NvidiaLayout {
+  using Code = E4m3;
+  static constexpr int team_waves = 2;
+};
+
+template <>
+struct Layout<Family::hopper> : NvidiaLayout {
+  using Code = E4m3;
+  static constexpr int team_waves = 4;
+
+  // wgmma's unswizzled form: blocks of 8 columns by 16 bytes.
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    const int column = column_of(output);
+    return 256 * (column / 8) + 128 * (input / 4 % 2) + 16 * (column % 8) + 4 * (input / 8) + input % 4;
+  }
+  // The order in which stmatrix leaves the tokens when it transposes the values.
+  RELUME_PORTABLE static constexpr int key_of(int token) {
+    return 32 * (token / 32) + 8 * (token / 2 % 4) + 4 * (token / 16 % 2) + 2 * (token % 2) + token / 8 % 2;
+  }
+};
+
+template <>
+struct Layout<Family::rdna3> : AmdLayout {
+  using Code = Half;
+  static constexpr int team_waves = 4;
+
+  // The halves of a wave get alternate rows of a result. Sixteen lanes read 16 bytes each, side by side.
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) {
+    return 512 * (output / 8 % 2) + 128 * (input / 8) + 8 * (2 * (output % 8) + output / 16) + input % 8;
+  }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+};
+
+template <>
+struct Layout<Family::rdna4> : AmdLayout {
+  using Code = E4m3;
+  static constexpr int team_waves = 2;
+
+  // The halves of a wave get eight rows of a result each.
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) {
+    return 512 * (output / 8 % 2) + 32 * (8 * (output / 16) + output % 8) + input;
+  }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+};
+
+inline constexpr int square_values = chunk_channels * chunk_channels;
+
+// The right-hand side of a product: weights, or a head's keys or values.
+template <Family F, int Inputs, int Outputs>
+struct alignas(16) CodeMatrix {
+  using Value = typename Layout<F>::Code;
+  static constexpr int inputs = Inputs;
+  static constexpr int outputs = Outputs;
+  Value values[Inputs * Outputs];
+
+  RELUME_PORTABLE static constexpr int square_offset(int input_chunk, int output_chunk) {
+    return (input_chunk * (Outputs / chunk_channels) + output_chunk) * square_values;
+  }
+  RELUME_PORTABLE static constexpr int offset(int input, int output) {
+    return square_offset(input / 32, output / 32) + Layout<F>::code_offset(input % 32, output % 32);
+  }
+  [[nodiscard]] RELUME_PORTABLE const Value* square(int input_chunk, int output_chunk) const {
+    return values + square_offset(input_chunk, output_chunk);
+  }
+};
+
+// The lift or the head, filled up to 32 x 32 with zeros.
+template <Family F>
+struct alignas(16) HalfMatrix {
+  Half values[square_values];
+};
+
+// A factor for each channel.
+template <Family F, int Channels>
+struct alignas(16) Gains {
+  typename Layout<F>::Real values[Channels];
+};
+
+// A head's bias, [query token][key], in the order of the registers that it is loaded into as the start of the
+// scores. One matrix instruction covers 16 tokens; where a lane has two of them, their pairs alternate.
+template <Family F>
+struct alignas(16) Bias {
+  using Real = typename Layout<F>::Real;
+  static constexpr int run = chunk_channels / Layout<F>::lanes_per_token;
+  static constexpr int interleaved_rows = 16 / run;
+  static constexpr int piece = 16 / sizeof(Real);
+  Real values[tile_tokens * tile_tokens];
+
+  RELUME_PORTABLE static constexpr int offset(int token, int key) {
+    const int in_lane = (key % run / 2 * interleaved_rows + token % 16 / run) * 2 + key % 2;
+    return (key / 32 * tile_tokens + token / 16 * 16) * chunk_channels +
+           (in_lane / piece * wave_lanes + Layout<F>::lane_of(token, key % 32 / run)) * piece +
+           in_lane % piece;
+  }
+};
+
+template <Family F>
+struct KeysAndValues {
+  CodeMatrix<F, head_width, tile_tokens> keys;
+  CodeMatrix<F, tile_tokens, head_width> values;
+};
+
+// Shared memory through which the teams of a tile hand each other their channels.
+template <Family F, int Channels>
+struct alignas(16) ExchangeBuffer {
+  // Ready operands are cheapest to read, but two buffers of 256 halves a token would fill a Radeon's LDS.
+  static constexpr int value_bytes = Channels < 256 ? sizeof(typename Layout<F>::Code) : 1;
+  std::uint8_t bytes[tile_tokens * Channels * value_bytes];
+};
+
+}  // namespace relume::gpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "backends/gpu/wave/lanes.hpp"
+#if defined(RELUME_FAMILY_RDNA3) || defined(RELUME_FAMILY_RDNA4)
+#include "backends/gpu/wave/amd.hpp"
+#else
+#include "backends/gpu/wave/nvidia.hpp"
+#endif
+
+// Tiles of 64 tokens by some channels, spread over the registers of a team.
+namespace relume::gpu::wave {
+
+struct alignas(16) __attribute__((may_alias)) Run {
+  Pair pairs[run_pairs];
+};
+
+// Unrounded values: the results of products.
+template <int Channels>
+struct Sums {
+  static constexpr int chunks = Channels / chunk_channels;
+  Run runs[chunks][rows];
+};
+
+// Values rounded to E4M3: the left-hand sides of products.
+template <int Channels>
+struct Codes {
+  static constexpr int chunks = Channels / chunk_channels;
+  Operand runs[chunks][rows];
+};
+
+// 32 channels of halves, for the lift and the head.
+struct Halves {
+  HalfRun runs[rows];
+};
+
+RELUME_DEVICE int team_thread() { return thread_index() & (team_threads - 1); }
+
+// Which of the tile's tokens a lane holds in a row.
+RELUME_DEVICE int token_of(int row) {
+  return (team_thread() / wave_lanes * rows + row) * row_tokens + lane_token();
+}
+
+// Calls visit(chunk, row) for each run that a lane holds of so many channels.
+template <int Channels, class Visit>
+RELUME_DEVICE void for_each_run(Visit visit) {
+  RELUME_UNROLLED(int chunk = 0; chunk < Channels / chunk_channels; ++chunk) {
+    RELUME_UNROLLED(int row = 0; row < rows; ++row) visit(chunk, row);
+  }
+}
+
+}  // namespace relume::gpu::wave
