@@ -1,0 +1,147 @@
+#pragma once
+
+#include "frame/image.hpp"
+#include "frame/readings.hpp"
+
+// Where a pixel was in the previous frame, and what it showed there.
+namespace relume::frame {
+
+// Catmull-Rom's weights for the texels at `first` to `first` + 3.
+struct CubicTaps {
+  int first;
+  float w0, w1, w2, w3;
+};
+
+RELUME_PORTABLE CubicTaps cubic_taps(float position) {
+  const float whole = math::floor(position - 0.5F);
+  const float f = position - 0.5F - whole;
+  const float w0 = f * (f * (1 - 0.5F * f) - 0.5F);
+  const float w1 = f * f * (1.5F * f - 2.5F) + 1;
+  const float w3 = f * f * (0.5F * f - 0.5F);
+  return {static_cast<int>(whole) - 1, w0, w1, 1 - w0 - w1 - w3, w3};
+}
+
+// Catmull-Rom without the four corner texels. Pixel centres are at +0.5.
+RELUME_PORTABLE Rgb filter(const Map<Half4>& map, Point position) {
+  const CubicTaps across = cubic_taps(position.x);
+  const CubicTaps down = cubic_taps(position.y);
+  const int x0 = map.clamp_x(across.first), x1 = map.clamp_x(across.first + 1);
+  const int x2 = map.clamp_x(across.first + 2), x3 = map.clamp_x(across.first + 3);
+  const int y0 = map.clamp_y(down.first), y1 = map.clamp_y(down.first + 1);
+  const int y2 = map.clamp_y(down.first + 2), y3 = map.clamp_y(down.first + 3);
+
+  const auto tap = [&](float weight, int x, int y) { return weight * Half4{map(x, y)}.rgb(); };
+  const auto middle = [&](int y) { return tap(across.w1, x1, y) + tap(across.w2, x2, y); };
+  const auto whole = [&](int y) { return middle(y) + tap(across.w0, x0, y) + tap(across.w3, x3, y); };
+  const Rgb sum = down.w0 * middle(y0) + down.w1 * whole(y1) + down.w2 * whole(y2) + down.w3 * middle(y3);
+  return math::reciprocal(1 - (across.w0 + across.w3) * (down.w0 + down.w3)) * sum;
+}
+
+// Turns a depth buffer's value into distance. Only ratios of distances are used.
+struct DepthRange {
+  float slope = 1;  // 1 / distance = slope * nearness + at_far
+  float at_far = 0;
+
+  [[nodiscard]] RELUME_PORTABLE float distance(float depth, DepthKind kind) const {
+    if (kind == DepthKind::linear) return depth;
+    const float nearness = kind == DepthKind::inverted ? depth : 1 - depth;
+    return math::reciprocal(slope * math::at_least(nearness, at_far > 0 ? 0 : 0x1p-24F) + at_far);
+  }
+};
+
+// The planes may come in either order. Unusable ones count as an infinite far plane.
+RELUME_PORTABLE DepthRange depth_range(float plane, float other_plane) {
+  const float nearest = plane < other_plane ? plane : other_plane;
+  const float farthest = plane < other_plane ? other_plane : plane;
+  if (!(nearest >= 1e-30F && farthest > nearest && farthest <= 1e30F)) return {};
+  return {1 / nearest - 1 / farthest, 1 / farthest};
+}
+
+struct Recalled {
+  bool found;
+  Rgb colour;
+};
+
+struct History {
+  Map<Half4> previous;   // absent after a reset
+  Guide motion;          // absent in a still scene
+  Point motion_scale{};  // from a stored vector to pixels
+  Point jitter_shift{};  // in pixels
+  bool clamp_off_screen = false;
+  Guide depth;
+  DepthRange range;
+  Map<float> previous_distance;  // for the disocclusion test
+
+  // For the blend: by the pixel's own motion.
+  [[nodiscard]] RELUME_PORTABLE Recalled recall(int x, int y, DepthKind kind) const {
+    return previous ? follow(x, y, x, y, kind) : Recalled{};
+  }
+
+  // For the network: by the motion of the nearest surface around the pixel, so that edges move with it.
+  [[nodiscard]] RELUME_PORTABLE Recalled recall_dilated(int x, int y, DepthKind kind) const {
+    if (!previous) return {};
+    Surface nearest{x, y, 0};
+    if (motion && kind != DepthKind::unknown) nearest = nearest_surface(x, y, kind);
+    return follow(x, y, nearest.x, nearest.y, kind);
+  }
+
+  [[nodiscard]] RELUME_PORTABLE float distance(int x, int y, DepthKind kind) const {
+    return range.distance(depth.image.scalar(depth.column(x), depth.row(y)), kind);
+  }
+
+ private:
+  struct Surface {
+    int x, y;
+    std::uint32_t depth_bits;
+  };
+
+  [[nodiscard]] RELUME_PORTABLE Surface nearest_surface(int x, int y, DepthKind kind) const {
+    const int left = previous.clamp_x(x - 1), right = previous.clamp_x(x + 1);
+    const int above = previous.clamp_y(y - 1), below = previous.clamp_y(y + 1);
+    const auto look = [&](int at_x, int at_y) {
+      return Surface{at_x, at_y, depth.image.scalar_bits(depth.column(at_x), depth.row(at_y))};
+    };
+    const Surface centre = look(x, y);
+    const Surface first = look(left, above), second = look(right, above);
+    const Surface third = look(left, below), fourth = look(right, below);
+
+    const float away = kind == DepthKind::inverted ? -1 : 1;
+    Surface nearest = centre;
+    float least = away * depth.image.decode_scalar(centre.depth_bits);
+    const auto consider = [&](Surface candidate) {
+      const float value = away * depth.image.decode_scalar(candidate.depth_bits);
+      if (value < least) nearest = candidate, least = value;
+    };
+    consider(first), consider(second), consider(third), consider(fourth);
+    return nearest;
+  }
+
+  [[nodiscard]] RELUME_PORTABLE Recalled follow(int x, int y, int motion_x, int motion_y,
+                                                DepthKind kind) const {
+    const Point vector =
+        motion ? motion.image.vector(motion.column(motion_x), motion.row(motion_y)) : Point{};
+    const Point from{x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x),
+                     y + 0.5F + (vector.y * motion_scale.y + jitter_shift.y)};
+    const auto width = static_cast<float>(previous.size.width);
+    const auto height = static_cast<float>(previous.size.height);
+    const bool usable = clamp_off_screen ? math::is_finite(from.x) && math::is_finite(from.y)
+                                         : from.x >= 0 && from.x <= width && from.y >= 0 && from.y <= height;
+    if (!usable) return {};
+    // Two pixels out, every tap is the edge already.
+    const Point inside{math::clamp(from.x, -2.0F, width + 2), math::clamp(from.y, -2.0F, height + 2)};
+    if (previous_distance && kind != DepthKind::unknown && was_hidden(inside, distance(x, y, kind)))
+      return {};
+    return {true, filter(previous, inside)};
+  }
+
+  [[nodiscard]] RELUME_PORTABLE bool was_hidden(Point from, float own_distance) const {
+    const int left = static_cast<int>(math::floor(from.x - 0.5F));
+    const int top = static_cast<int>(math::floor(from.y - 0.5F));
+    const auto covers = [&](int x, int y) {
+      return previous_distance(previous.clamp_x(x), previous.clamp_y(y)) < 0.9F * own_distance;
+    };
+    return covers(left, top) && covers(left + 1, top) && covers(left, top + 1) && covers(left + 1, top + 1);
+  }
+};
+
+}  // namespace relume::frame

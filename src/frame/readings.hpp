@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+namespace relume::frame {
+
+// Numbered as in relume.h. Depth that is still `unknown` after detection counts as absent.
+enum class DepthKind { unknown, standard, inverted, linear };
+
+// What the stages find out about a frame and tell each other, in device memory. No stage waits for the host,
+// which gets a copy when the frame is done.
+struct Readings {
+  float exposure;       // of this frame
+  float next_exposure;  // the meter's choice for the next one
+  float encoded_mean;
+  std::uint32_t metered;  // the caller gave no usable exposure
+  std::uint32_t settled;  // there is an exposure to go on from
+  DepthKind depth_kind;
+  std::uint32_t not_finite;  // somewhere in the head
+  std::uint32_t input_late;  // the flag wait ran out, so the inputs are not this frame's
+  std::uint32_t stamp;       // the job's number, once its outputs are written
+};
+
+}  // namespace relume::frame

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "frame/compose.hpp"
+#include "frame/features.hpp"
+#include "frame/resample.hpp"
+#include "frame/survey.hpp"
+
+// Every stage with the name of its kernel. The GPU back end makes one kernel from each.
+#define RELUME_FRAME_STAGES(X)                             \
+  X(relume::frame::BeginStage, frame_begin)                \
+  X(relume::frame::MeterStage, frame_meter)                \
+  X(relume::frame::CountDepthStage, frame_count_depth)     \
+  X(relume::frame::SumRowsStage, frame_sum_rows)           \
+  X(relume::frame::StepExposureStage, frame_step_exposure) \
+  X(relume::frame::JudgeDepthStage, frame_judge_depth)     \
+  X(relume::frame::ShrinkStage, frame_shrink)              \
+  X(relume::frame::FeatureStage, frame_features)           \
+  X(relume::frame::ComposeStage, frame_compose)            \
+  X(relume::frame::ExportStage, frame_export)
