@@ -348,7 +348,7 @@ typedef struct relume_settings {
   float head_scale;       /* 0 to 1: the factor on the network's colour output */
   float model_resolution; /* 0.25 to 1: the network's picture as a share of each side */
   relume_curve curve;
-  int32_t history;          /* 0: every frame stands alone */
+  int32_t history;          /* 0: none is kept. In an offline pass every frame then stands alone */
   int32_t clamp_off_screen; /* motion that leaves the picture takes the edge's history instead of none */
   int32_t disocclusion;     /* no history where depth shows that the surface was hidden */
 } relume_settings;
@@ -385,11 +385,12 @@ static inline relume_pass_options relume_pass_options_init(void) {
 }
 
 enum {
-  RELUME_REPORT_HISTORY = 1,    /* the previous frame's history was used */
-  RELUME_REPORT_ZERO_COPY = 2,  /* no image went through host memory */
-  RELUME_REPORT_METERED = 4,    /* the exposure is the pass's own */
-  RELUME_REPORT_ASYNC = 8,      /* the residual, and the figures below, are those of `residual_job` */
-  RELUME_REPORT_NOT_FINITE = 16 /* the network gave NaN or infinity somewhere; those pixels are unchanged */
+  RELUME_REPORT_HISTORY = 1,     /* the previous frame's history was used */
+  RELUME_REPORT_ZERO_COPY = 2,   /* no image went through host memory */
+  RELUME_REPORT_METERED = 4,     /* the exposure is the pass's own */
+  RELUME_REPORT_ASYNC = 8,       /* the residual, and the figures below, are those of `residual_job` */
+  RELUME_REPORT_NOT_FINITE = 16, /* the network gave NaN or infinity; those pixels are unchanged */
+  RELUME_REPORT_RESET = 32       /* nothing carried over to this frame */
 };
 
 typedef struct relume_report {

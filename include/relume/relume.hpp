@@ -31,6 +31,8 @@ class Handle {
  public:
   [[nodiscard]] Object* get() const { return object_.get(); }
   explicit operator bool() const { return object_ != nullptr; }
+  // Releases the handle, and takes over another.
+  void reset(Object* object = nullptr) { object_.reset(object); }
 
  protected:
   template <class Function, class... Arguments>

@@ -17,8 +17,6 @@ struct Readings {
   std::uint32_t settled;  // there is an exposure to go on from
   DepthKind depth_kind;
   std::uint32_t not_finite;  // somewhere in the head
-  std::uint32_t input_late;  // the flag wait ran out, so the inputs are not this frame's
-  std::uint32_t stamp;       // the job's number, once its outputs are written
 };
 
 }  // namespace relume::frame

@@ -2,7 +2,6 @@
 
 #include "frame/curves.hpp"
 #include "frame/image.hpp"
-#include "frame/readings.hpp"
 
 // The caller's colour on its way in, and the residual on its way out.
 namespace relume::frame {
@@ -75,19 +74,20 @@ struct Outputs {
   Image result;
   Image residual;
   Image used_exposure;
-  Readings* readings = nullptr;  // of the queue that waited for the inputs
+  const std::uint32_t* input_late = nullptr;  // set if a flag wait ran out: the inputs are not this frame's
+  std::uint32_t* receipt = nullptr;           // takes `stamp`, to prove that the kernel ran
   std::uint32_t stamp = 0;
 
   RELUME_PORTABLE void write(int x, int y, const Source& source, const SourcePixel& pixel, Rgb change,
                              float exposure) const {
-    if (!pixel.changeable || readings->input_late != 0) change = {};
+    if (!pixel.changeable || (input_late != nullptr && *input_late != 0)) change = {};
     if (result) result.store(x, y, source.apply(pixel, change, exposure));
     if (residual.format == Format::rgba16f) residual.at<Half4>(x, y) = to_halves(change);
     if (residual.format == Format::rgba32f)
       residual.at<Texel>(x, y) = encode_colour(Format::rgba32f, change, {});
     if (x == 0 && y == 0) {
       if (used_exposure) used_exposure.at<float>(0, 0) = exposure;
-      readings->stamp = stamp;
+      *receipt = stamp;
     }
   }
 };

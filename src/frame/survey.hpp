@@ -1,6 +1,7 @@
 #pragma once
 
 #include "frame/noise.hpp"
+#include "frame/readings.hpp"
 #include "frame/source.hpp"
 
 // Whole-frame questions, answered on the device: the exposure, and which way depth runs. Each takes samples,

@@ -1,0 +1,27 @@
+find_package(nlohmann_json REQUIRED)
+
+add_library(relume_pass_objects OBJECT
+  api_devices.cpp api_passes.cpp async_processor.cpp built_in_model.cpp context.cpp dump.cpp identity.cpp job.cpp
+  pass.cpp pipeline.cpp runner.cpp status.cpp transfers.cpp)
+target_include_directories(relume_pass_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(relume_pass_objects PRIVATE RELUME_EXPORTS)
+target_link_libraries(relume_pass_objects PRIVATE relume_backends relume_formats nlohmann_json::nlohmann_json)
+
+# The C API, for programs and hosts that carry the pass inside them.
+add_library(relume_static STATIC)
+target_include_directories(relume_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(relume_static PRIVATE relume_pass_objects)
+add_library(relume::static ALIAS relume_static)
+
+# The same code as a shared library that exports the C API and nothing else.
+add_library(relume_shared SHARED)
+target_include_directories(relume_shared PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(relume_shared PRIVATE relume_pass_objects)
+set_target_properties(relume_shared PROPERTIES OUTPUT_NAME relume VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(NOT WIN32)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  # OpenMP's and the drivers' threads outlive the last handle, so the code must stay mapped.
+  target_link_options(relume_shared PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
+  set_property(TARGET relume_shared PROPERTY LINK_DEPENDS ${exports})
+endif()
+add_library(relume::relume ALIAS relume_shared)

@@ -1,0 +1,245 @@
+// The C API: devices, models, buffers and semaphores.
+#include <algorithm>
+
+#include "backends/devices.hpp"
+#include "base/files.hpp"
+#include "model/formats/load.hpp"
+#include "model/synthetic.hpp"
+#include "pass/boundary.hpp"
+#include "pass/built_in_model.hpp"
+#include "pass/handles.hpp"
+#include "pass/identity.hpp"
+
+using namespace relume;
+using namespace relume::pass;
+
+namespace {
+
+template <std::size_t capacity>
+void set_text(char (&field)[capacity], std::string_view text) {
+  copy_text(field, capacity, text);
+}
+
+relume_device_info describe(const DeviceInfo& device) {
+  relume_device_info info = relume_device_info_init();
+  info.is_gpu = device.is_gpu();
+  info.is_integrated = device.integrated;
+  info.compute_units = device.compute_units;
+  info.driver_version = device.driver_version;
+  info.runtime_version = device.runtime_version;
+  info.memory_bytes = device.memory_bytes;
+  if (device.luid) std::ranges::copy(*device.luid, info.identity.luid);
+  if (device.uuid) std::ranges::copy(*device.uuid, info.identity.uuid);
+  set_text(info.identity.pci_address, device.pci_address);
+  set_text(info.id, device.id);
+  set_text(info.name, device.name);
+  set_text(info.architecture, device.architecture);
+  set_text(info.unusable, device.unusable);
+  return info;
+}
+
+relume_device* open_handle(std::string_view id) {
+  std::shared_ptr<Device> device = open_device(id);
+  const DeviceInfo& info = device->info();
+  log(RELUME_LOG_INFO, fmt::format("device {}: {} ({})", info.id, info.name, info.architecture));
+  return new relume_device{std::make_shared<Context>(std::move(device))};
+}
+
+NetworkChoice network_choice(const char* text) {
+  return text == nullptr || *text == '\0' ? NetworkChoice::automatic : parse_network_choice(text);
+}
+
+Topology topology_named(std::string_view name) {
+  for (const Topology& topology : {Topology::full(), Topology::small(), Topology::tiny()}) {
+    if (topology.name() == name) return topology;
+  }
+  fail(Fault::invalid_argument, "'{}' is no topology; use full, small or tiny", printable(name));
+}
+
+relume_model* model_handle(Model model) {
+  return new relume_model{std::make_shared<const Model>(std::move(model))};
+}
+
+Memory borrowed(void* address) {
+  return {static_cast<std::byte*>(address), [](std::byte*) {}};
+}
+
+std::size_t checked_bytes(std::size_t bytes) {
+  if (bytes == 0) fail(Fault::invalid_argument, "a buffer cannot be empty");
+  return bytes;
+}
+
+ExternalMemory checked_memory(const relume_external_memory& given) {
+  constexpr std::array types{MemoryHandleType::opaque_fd, MemoryHandleType::opaque_win32,
+                             MemoryHandleType::d3d12_heap, MemoryHandleType::d3d12_resource};
+  if (static_cast<std::size_t>(given.type) >= types.size())
+    fail(Fault::invalid_argument, "{} is no memory type", given.type);
+  if (given.offset > given.allocation_bytes || given.bytes > given.allocation_bytes - given.offset) {
+    fail(Fault::invalid_argument, "{} bytes at offset {} do not fit in an allocation of {}", given.bytes,
+         given.offset, given.allocation_bytes);
+  }
+  return {types[given.type],          given.handle,        given.allocation_bytes, given.offset,
+          checked_bytes(given.bytes), given.dedicated != 0};
+}
+
+// The address of a range that the caller wants to copy `data` to or from.
+std::byte* checked_range(const relume_buffer* buffer, std::size_t offset, const void* data,
+                         std::size_t bytes) {
+  required(static_cast<const char*>(data), "data");
+  if (offset > required(buffer, "buffer").bytes || bytes > buffer->bytes - offset) {
+    fail(Fault::invalid_argument, "{} bytes at offset {} do not fit in a buffer of {}", bytes, offset,
+         buffer->bytes);
+  }
+  return (buffer->memory ? buffer->memory.get() : buffer->host) + offset;
+}
+
+}  // namespace
+
+const char* relume_version() { return RELUME_VERSION_TEXT; }
+
+const char* relume_last_message() { return last_message.c_str(); }
+
+void relume_set_log(relume_log_callback callback, void* user) { set_log(callback, user); }
+
+relume_status relume_device_enumerate(uint32_t index, relume_device_info* info) {
+  return guarded([&] {
+    const std::vector<DeviceInfo> devices = list_devices();
+    if (index >= devices.size()) fail(Fault::no_device, "there are only {} devices", devices.size());
+    write_struct(info, describe(devices[index]), "info");
+  });
+}
+
+relume_status relume_device_open(const char* id, relume_device** device) {
+  return make_handle(device, [&] { return open_handle(id == nullptr ? "auto" : id); });
+}
+
+relume_status relume_device_open_matching(const relume_device_identity* identity, relume_device** device) {
+  return make_handle(
+      device, [&] { return open_handle(find_gpu(list_devices(), required(identity, "identity")).id); });
+}
+
+relume_status relume_device_describe(const relume_device* device, relume_device_info* info) {
+  return guarded([&] {
+    const Device& open = required(device, "device").context->device();
+    relume_device_info description = describe(open.info());
+    description.allocated_bytes = open.allocated_bytes();
+    write_struct(info, description, "info");
+  });
+}
+
+void relume_device_release(relume_device* device) { delete device; }
+
+relume_status relume_model_load(const char* path, const char* network, relume_model** model) {
+  return make_handle(model,
+                     [&] { return model_handle(load_model(path_from(path), network_choice(network))); });
+}
+
+relume_status relume_model_load_memory(const void* data, size_t bytes, const char* network,
+                                       relume_model** model) {
+  return make_handle(model, [&] {
+    const Bytes content(&required(static_cast<const std::byte*>(data), "data"), bytes);
+    return model_handle(load_model(content, "the model in memory", network_choice(network)));
+  });
+}
+
+relume_status relume_model_load_default(relume_model** model) {
+  return make_handle(model, [&] {
+    if (built_in_model().empty())
+      fail(Fault::unsupported, "this build of relume has no built-in model; name a model file");
+    return model_handle(load_model(built_in_model(), "the built-in model"));
+  });
+}
+
+relume_status relume_model_synthesize(const char* topology, uint32_t seed, relume_model** model) {
+  return make_handle(model, [&] {
+    if (seed > largest_seed)
+      fail(Fault::invalid_argument, "seed is {}; it must be from 0 to {}", seed, largest_seed);
+    return model_handle(
+        synthetic_model(topology_named(&required(topology, "topology")), static_cast<int>(seed)));
+  });
+}
+
+relume_status relume_model_describe(const relume_model* model, relume_model_info* info) {
+  return guarded([&] {
+    relume_model_info description = relume_model_info_init();
+    description.blocks = required(model, "model").model->blocks.size();
+    set_text(description.topology, model->model->topology.name());
+    write_struct(info, description, "info");
+  });
+}
+
+void relume_model_release(relume_model* model) { delete model; }
+
+relume_status relume_buffer_create(relume_device* device, size_t bytes, relume_buffer** buffer) {
+  return make_handle(buffer, [&] {
+    Memory memory = required(device, "device").context->device().allocate(checked_bytes(bytes));
+    device->context->transfer([&](Queue& queue) { queue.fill(memory.get(), 0, bytes); });
+    return new relume_buffer{device->context, bytes, std::move(memory)};
+  });
+}
+
+relume_status relume_buffer_wrap(relume_device* device, void* address, size_t bytes, relume_buffer** buffer) {
+  return make_handle(buffer, [&] {
+    if (address == nullptr) fail(Fault::invalid_argument, "address is NULL");
+    return new relume_buffer{required(device, "device").context, checked_bytes(bytes), borrowed(address)};
+  });
+}
+
+relume_status relume_buffer_import(relume_device* device, const relume_external_memory* memory,
+                                   relume_buffer** buffer) {
+  return make_handle(buffer, [&] {
+    const relume_external_memory given = read_struct(memory, relume_external_memory_init(), "memory");
+    const ExternalMemory external = checked_memory(given);
+    Device& importer = required(device, "device").context->device();
+    try {
+      return new relume_buffer{device->context, external.bytes, importer.import_memory(external)};
+    } catch (const Failure& failure) {
+      if (given.host_fallback == nullptr) throw;
+      log(RELUME_LOG_WARNING, fmt::format("{}; copying through host memory instead", failure.what()));
+      return new relume_buffer{device->context, external.bytes, nullptr,
+                               static_cast<std::byte*>(given.host_fallback)};
+    }
+  });
+}
+
+void* relume_buffer_address(const relume_buffer* buffer) {
+  return buffer == nullptr ? nullptr : buffer->memory.get();
+}
+
+relume_status relume_buffer_write(relume_buffer* buffer, size_t offset, const void* data, size_t bytes) {
+  return guarded([&] {
+    std::byte* address = checked_range(buffer, offset, data, bytes);
+    if (buffer->memory) {
+      buffer->context->transfer([&](Queue& queue) { queue.upload(address, data, bytes); });
+    } else {
+      std::memcpy(address, data, bytes);
+    }
+  });
+}
+
+relume_status relume_buffer_read(const relume_buffer* buffer, size_t offset, void* data, size_t bytes) {
+  return guarded([&] {
+    const std::byte* address = checked_range(buffer, offset, data, bytes);
+    if (buffer->memory) {
+      buffer->context->transfer([&](Queue& queue) { queue.download(data, address, bytes); });
+    } else {
+      std::memcpy(data, address, bytes);
+    }
+  });
+}
+
+void relume_buffer_release(relume_buffer* buffer) { delete buffer; }
+
+relume_status relume_semaphore_import(relume_device* device, relume_semaphore_type type, intptr_t handle,
+                                      relume_semaphore** semaphore) {
+  return make_handle(semaphore, [&] {
+    constexpr std::array types{SemaphoreHandleType::timeline_fd, SemaphoreHandleType::timeline_win32,
+                               SemaphoreHandleType::d3d12_fence};
+    if (static_cast<std::size_t>(type) >= types.size())
+      fail(Fault::invalid_argument, "{} is no semaphore type", type);
+    Device& importer = required(device, "device").context->device();
+    return new relume_semaphore{device->context, importer.import_semaphore(types[type], handle)};
+  });
+}
+
+void relume_semaphore_release(relume_semaphore* semaphore) { delete semaphore; }

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <string_view>
+#include <type_traits>
+
+#include "base/error.hpp"
+#include "pass/status.hpp"
+
+// What every C function does with its arguments and its failures.
+namespace relume::pass {
+
+inline thread_local std::string last_message;
+
+// Runs a C function's body, which returns a Status or nothing.
+template <class Body>
+relume_status guarded(Body body) noexcept {
+  Status status;
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+    } else {
+      status = body();
+    }
+  } catch (...) {
+    status = current_failure();
+  }
+  if (status.code != RELUME_OK) last_message = std::move(status.message);
+  return status.code;
+}
+
+template <class Value>
+Value& required(Value* pointer, const char* name) {
+  if (pointer == nullptr) fail(Fault::invalid_argument, "{} is NULL", name);
+  return *pointer;
+}
+
+// Stores the handle that `make` returns, or NULL if it fails.
+template <class Handle, class Make>
+relume_status make_handle(Handle** handle, Make make) noexcept {
+  return guarded([&] {
+    required(handle, "the address for the new handle") = nullptr;
+    *handle = make();
+  });
+}
+
+// A struct's size in the first release that had it. Specialise this when a struct grows.
+template <class Struct>
+inline constexpr std::size_t first_size = sizeof(Struct);
+
+template <class Struct>
+std::size_t size_of_callers(const Struct* given, const char* name) {
+  const std::size_t size = required(given, name).struct_size;
+  if (size < first_size<Struct>) {
+    fail(Fault::invalid_argument, "{} has a struct_size of {}; make it with its init function", name, size);
+  }
+  return size;
+}
+
+// Fields that the caller's header does not have keep their defaults.
+template <class Struct>
+Struct read_struct(const Struct* given, Struct defaults, const char* name) {
+  const std::size_t size = size_of_callers(given, name);
+  if (size > sizeof(Struct)) {
+    fail(Fault::unsupported, "{} comes from a header newer than relume {}", name, RELUME_VERSION_TEXT);
+  }
+  std::memcpy(&defaults, given, size);
+  return defaults;
+}
+
+// Fields that only the caller's header has are left alone.
+template <class Struct>
+void write_struct(Struct* to, Struct value, const char* name) {
+  value.struct_size = size_of_callers(to, name);
+  std::memcpy(to, &value, std::min<std::size_t>(value.struct_size, sizeof value));
+}
+
+inline std::filesystem::path path_from(const char* utf8) {
+  const std::string_view text = &required(utf8, "the path");
+  return std::u8string(text.begin(), text.end());
+}
+
+}  // namespace relume::pass

@@ -1,0 +1,218 @@
+#include "pass/dump.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "pass/status.hpp"
+
+namespace relume::pass {
+namespace {
+
+using Json = nlohmann::json;
+using frame::Rgb;
+
+constexpr const char* format_name = "relume-dump";
+constexpr int format_version = 1;
+constexpr std::size_t largest_meta_bytes = 1 << 16;
+
+struct Part {
+  Role role;
+  const char* name;
+  int channels;  // in the file
+  relume_image relume_frame::* image;
+  relume_format format;  // once loaded
+};
+
+constexpr std::array<Part, 4> parts{{
+    {colour, "in", 3, &relume_frame::colour, RELUME_FORMAT_RGBA32F},
+    {motion, "mv", 2, &relume_frame::motion, RELUME_FORMAT_RG32F},
+    {depth, "depth", 1, &relume_frame::depth, RELUME_FORMAT_R32F},
+    {mask, "mask", 3, &relume_frame::mask, RELUME_FORMAT_RGBA32F},
+}};
+
+// Calls visit(key, field) for every number in the meta file that goes back into a frame or its settings.
+template <class Visit>
+void for_each_field(relume_frame& given, relume_settings& settings, Visit visit) {
+  visit("flags", given.flags);
+  visit("frame_number", given.number);
+  visit("encoding", given.encoding);
+  visit("depth_kind", given.depth_kind);
+  visit("exposure", given.exposure);
+  visit("motion_scale_x", given.motion_scale[0]);
+  visit("motion_scale_y", given.motion_scale[1]);
+  visit("jitter_x", given.jitter[0]);
+  visit("jitter_y", given.jitter[1]);
+  visit("camera_near", given.camera_near);
+  visit("camera_far", given.camera_far);
+  visit("style", settings.style);
+  visit("tone", settings.tone);
+  visit("structure", settings.structure);
+  visit("skin", settings.skin);
+  visit("auto_mask", settings.auto_mask);
+  visit("tone_channels", settings.tone_channels);
+  visit("intensity", settings.intensity);
+  visit("colour_strength", settings.colour_strength);
+  visit("head_scale", settings.head_scale);
+  visit("model_resolution", settings.model_resolution);
+  visit("curve", settings.curve);
+  visit("history", settings.history);
+  visit("clamp_off_screen", settings.clamp_off_screen);
+  visit("disocclusion", settings.disocclusion);
+}
+
+std::filesystem::path raw_file(const std::filesystem::path& folder, const char* name, std::uint64_t job) {
+  return folder / fmt::format("dlssnr_{}{}.raw", name, job);
+}
+
+template <class Read>
+void write_raw(const std::filesystem::path& path, Size size, int channels, Read read) {
+  AtomicFile file(path);
+  std::vector<float> row(static_cast<std::size_t>(size.width) * channels);
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const Rgb values = read(x, y);
+      std::memcpy(&row[x * channels], &values, channels * sizeof(float));
+    }
+    file.write(std::as_bytes(std::span(row)));
+  }
+  file.commit();
+}
+
+std::vector<float> read_raw(const std::filesystem::path& path, Size size, const Part& part) {
+  const MappedFile file(path);
+  const std::size_t pixel_bytes = part.channels * sizeof(float);
+  if (file.bytes().size() != size.area() * pixel_bytes) {
+    fail(Fault::format, "{}: it has {} bytes, but {}x{} pixels take {}", printable_path(path),
+         file.bytes().size(), size.width, size.height, size.area() * pixel_bytes);
+  }
+  const std::size_t channels = frame::bytes_of(static_cast<frame::Format>(part.format)) / sizeof(float);
+  std::vector<float> values(size.area() * channels, 1);
+  for (std::size_t pixel = 0; pixel < size.area(); ++pixel) {
+    std::memcpy(&values[pixel * channels], &file.bytes()[pixel * pixel_bytes], pixel_bytes);
+  }
+  return values;
+}
+
+template <class Number>
+Number read_number(const Json& meta, const std::string& key) {
+  const auto found = meta.find(key);
+  if (found == meta.end()) fail(Fault::format, "\"{}\" is missing", key);
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (found->is_null()) return NAN;  // JSON's word for what is not finite
+    if (found->is_number()) return found->template get<Number>();
+  } else if (found->is_number_integer() && std::in_range<Number>(found->template get<std::int64_t>())) {
+    return found->template get<Number>();
+  }
+  fail(Fault::format, "\"{}\" is not a number of the right kind", key);
+}
+
+Json read_meta(Bytes content) {
+  const auto* text = reinterpret_cast<const char*>(content.data());
+  Json meta = content.size() <= largest_meta_bytes ? Json::parse(text, text + content.size(), nullptr, false)
+                                                   : Json();
+  if (!meta.is_object() || meta["format"] != format_name)
+    fail(Fault::format, "it is not a relume dump's meta file");
+  if (const int version = read_number<int>(meta, "version"); version != format_version) {
+    fail(Fault::format, "it is a dump of version {}, and this relume reads version {}", version,
+         format_version);
+  }
+  return meta;
+}
+
+}  // namespace
+
+DumpWriter::DumpWriter(const Frame& frame, std::filesystem::path folder)
+    : frame_(frame), folder_(std::move(folder)) {
+  for (const Role role : {colour, motion, depth, mask, frame.has(result) ? result : residual}) {
+    if (frame.has(role))
+      pixels_[role].resize(divide_up(span_bytes(frame.images[role]), sizeof(frame::Texel)));
+  }
+}
+
+void DumpWriter::enqueue_download(Queue& queue, Role role) {
+  if (pixels_[role].empty()) return;
+  frame::Image& image = frame_.images[role];
+  queue.download(pixels_[role].data(), image.pixels, span_bytes(image));
+  image.pixels = reinterpret_cast<std::byte*>(pixels_[role].data());
+}
+
+void DumpWriter::enqueue_inputs(Queue& queue) {
+  for (const Role role : input_roles) enqueue_download(queue, role);
+}
+
+void DumpWriter::enqueue_outputs(Queue& queue) {
+  for (const Role role : output_roles) enqueue_download(queue, role);
+}
+
+void DumpWriter::write(const relume_report& report) const {
+  const frame::Source source = frame_.source();
+  // The files have no alpha, so their colour is straight.
+  const auto straight = [&](frame::Texel texel, int x, int y) {
+    return 1 / source.read(x, y, 1).coverage * frame::decode_colour(source.image.format, texel).rgb;
+  };
+  Json meta{{"format", format_name}, {"version", format_version}, {"job", frame_.job}};
+  for (const Part& part : parts) {
+    if (!frame_.has(part.role)) continue;
+    const frame::Image& image = frame_.images[part.role];
+    meta[fmt::format("{}_width", part.name)] = image.size.width;
+    meta[fmt::format("{}_height", part.name)] = image.size.height;
+    write_raw(raw_file(folder_, part.name, frame_.job), image.size, part.channels, [&](int x, int y) {
+      if (part.role == depth) return Rgb{image.scalar(x, y)};
+      if (part.role == motion) return Rgb{image.vector(x, y).x, image.vector(x, y).y};
+      return part.role == colour ? straight(image.load(x, y), x, y) : image.colour(x, y).rgb;
+    });
+  }
+  write_raw(raw_file(folder_, "out", frame_.job), frame_.size(), 3, [&](int x, int y) {
+    if (frame_.has(result)) return straight(frame_.images[result].load(x, y), x, y);
+    const Rgb change = frame_.images[residual].colour(x, y).rgb;
+    return straight(source.apply(source.read(x, y, report.exposure), change, report.exposure), x, y);
+  });
+
+  Frame replay = frame_;
+  replay.given.flags &= ~RELUME_FRAME_PREMULTIPLIED;
+  if ((report.flags & RELUME_REPORT_RESET) != 0) replay.given.flags |= RELUME_FRAME_RESET;
+  replay.given.number = report.frame_number;
+  replay.given.exposure = report.exposure;
+  for_each_field(replay.given, replay.settings, [&](const char* key, auto value) { meta[key] = value; });
+  // Last, so that a meta file always has its images.
+  const std::string text = meta.dump(2) + "\n";
+  write_file(folder_ / fmt::format("dlssnr_meta{}.json", frame_.job), std::as_bytes(std::span(text)));
+  log(RELUME_LOG_INFO, fmt::format("dump {}: exposure {:.5f} {}x{}", frame_.job, report.exposure,
+                                   frame_.size().width, frame_.size().height));
+}
+
+Dump::Dump(const std::filesystem::path& meta_file) {
+  const MappedFile file(meta_file);
+  std::uint64_t job = 0;
+  ByRole<Size> sizes;
+  try {
+    const Json meta = read_meta(file.bytes());
+    job = read_number<std::uint64_t>(meta, "job");
+    for_each_field(frame, settings, [&]<class Number>(const char* key, Number& field) {
+      field = read_number<Number>(meta, key);
+    });
+    settings = checked(settings);
+    check_conventions(frame);
+    for (const Part& part : parts) {
+      const std::string name = part.name;
+      if (part.role != colour && !meta.contains(name + "_width")) continue;
+      sizes[part.role] = {read_number<std::int32_t>(meta, name + "_width"),
+                          read_number<std::int32_t>(meta, name + "_height")};
+      check_size(part.name, std::max(sizes[part.role].width, 0), std::max(sizes[part.role].height, 0));
+    }
+  } catch (const Failure& failure) {
+    fail(Fault::format, "{}: {}", printable_path(meta_file), failure.what());
+  }
+
+  for (const Part& part : parts) {
+    const Size size = sizes[part.role];
+    if (size.area() == 0) continue;
+    pixels_[part.role] = read_raw(raw_file(meta_file.parent_path(), part.name, job), size, part);
+    frame.*part.image = relume_host_image(part.format, size.width, size.height, pixels_[part.role].data());
+  }
+}
+
+}  // namespace relume::pass

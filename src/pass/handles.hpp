@@ -1,0 +1,29 @@
+#pragma once
+
+#include <relume/relume.h>
+
+#include <memory>
+
+#include "pass/context.hpp"
+
+// What stands behind the C API's handles. Each shares ownership of whatever it needs.
+
+struct relume_device {
+  std::shared_ptr<relume::pass::Context> context;
+};
+
+struct relume_model {
+  std::shared_ptr<const relume::Model> model;
+};
+
+struct relume_buffer {
+  std::shared_ptr<relume::pass::Context> context;
+  std::size_t bytes;
+  relume::Memory memory;  // null if an import fell back to `host`
+  std::byte* host = nullptr;
+};
+
+struct relume_semaphore {
+  std::shared_ptr<relume::pass::Context> context;
+  std::shared_ptr<relume::Semaphore> semaphore;
+};
