@@ -57,17 +57,18 @@ MappedFile::~MappedFile() {
 
 AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
   // A rename would replace a device or a link, not write to it.
-  std::error_code missing;
-  const auto status = std::filesystem::status(path_, missing);
-  if (std::filesystem::exists(status)) {
-    if (!std::filesystem::is_regular_file(status)) {
-      fail(Fault::file, "{}: cannot write: not a regular file", printable_path(path_));
-    }
-    if (std::filesystem::is_symlink(path_)) path_ = std::filesystem::canonical(path_);
+  struct stat old{};
+  const bool replacing = stat(path_.c_str(), &old) == 0;
+  if (!replacing && errno != ENOENT) fail_to_write();
+  if (replacing && !S_ISREG(old.st_mode)) {
+    fail(Fault::file, "{}: cannot write: not a regular file", printable_path(path_));
   }
+  while (std::filesystem::is_symlink(path_))
+    path_ = path_.parent_path() / std::filesystem::read_symlink(path_);
   temporary_ = path_.parent_path() / fmt::format(".relume-{:08x}.part", std::random_device{}());
   stream_ = std::fopen(temporary_.c_str(), "wbxe");
   if (stream_ == nullptr) fail_to_write();
+  if (replacing) fchmod(fileno(stream_), old.st_mode & 0777);  // some file systems have no permissions
 }
 
 AtomicFile::~AtomicFile() {

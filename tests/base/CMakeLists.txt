@@ -1,0 +1,1 @@
+relume_add_tests(base SOURCES files_test.cpp)
