@@ -1,0 +1,1 @@
+relume_add_tests(numerics SOURCES formats_test.cpp)
