@@ -32,7 +32,9 @@ def make_atlas(tiles_across: int, side: int = 512) -> Atlas:
     def sheet(makers: list[Callable[[int, int], Tensor]]) -> Tensor:
         count = tiles_across**2
         tiles = torch.cat([make(math.ceil(count / len(makers)), side) for make in makers])
-        tiles = tiles[torch.randperm(len(tiles))[:count]].clamp(0, 1).unflatten(0, (tiles_across, tiles_across))
+        tiles = (
+            tiles[torch.randperm(len(tiles))[:count]].clamp(0, 1).unflatten(0, (tiles_across, tiles_across))
+        )
         return tiles.permute(2, 0, 3, 1, 4).reshape(1, -1, tiles_across * side, tiles_across * side)
 
     surfaces = sheet([_stone, _stone, _litter, _litter, _masonry, _photographs, _photographs, _photographs])
@@ -50,7 +52,9 @@ def _noise(count: int, side: int, low_slope: float, high_slope: float) -> Tensor
     u, v = rotate(torch.fft.rfftfreq(side)[None], torch.fft.fftfreq(side)[:, None], angles(*each))
     stretch = torch.where(coin(0.3, *each), log_uniform(1, 6, *each), 1)
     frequency = torch.hypot(u * stretch, v) + log_uniform(0.003, 0.03, *each)
-    spectrum = torch.randn(*frequency.shape, 2) * (frequency ** -uniform(low_slope, high_slope, *each))[..., None]
+    spectrum = (
+        torch.randn(*frequency.shape, 2) * (frequency ** -uniform(low_slope, high_slope, *each))[..., None]
+    )
     field: Tensor = torch.fft.irfft2(torch.view_as_complex(spectrum), s=(side, side))
     return (field - field.mean((2, 3), keepdim=True)) / field.std((2, 3), keepdim=True)
 
@@ -74,7 +78,9 @@ def _stamps(side: int, spacing: Tensor, slimness: Tensor, density: Tensor | floa
     u, v, form = x.abs() / length, y.abs() / width, torch.rand(each)
     box = torch.minimum(length - x.abs(), width - y.abs())
     depth = torch.where(form < 0.4, box, (1 - torch.where(form < 0.7, u + v, torch.hypot(u, v))) * width)
-    return (depth * 0.7 + 0.5).clamp(0, 1) * (present < density), 2 * shade - 1 + 0.6 * x / length + 0.3 * y / width
+    return (depth * 0.7 + 0.5).clamp(0, 1) * (
+        present < density
+    ), 2 * shade - 1 + 0.6 * x / length + 0.3 * y / width
 
 
 def _stone(count: int, side: int) -> Tensor:
@@ -131,7 +137,9 @@ def _photographs(count: int, side: int) -> Tensor:
         with (files("skimage") / "data" / name).open("rb") as file:
             pixels = np.array(Image.open(file).convert("RGB"))
         margins = ((0, max(0, side - pixels.shape[0])), (0, max(0, side - pixels.shape[1])), (0, 0))
-        originals.append(torch.tensor(np.pad(pixels, margins, "reflect")[:side, :side]).permute(2, 0, 1) / 255)
+        originals.append(
+            torch.tensor(np.pad(pixels, margins, "reflect")[:side, :side]).permute(2, 0, 1) / 255
+        )
     tiles = torch.stack(originals)[torch.arange(count) % len(originals)]
     tiles = torch.where(coin(0.5, *each), tiles, tiles.flip(1))
     tint = torch.lerp(torch.ones(1), colours(count) * 1.6, torch.rand(each))
@@ -144,7 +152,10 @@ def _islands(count: int, side: int) -> Tensor:
 
 
 def _scatter(side: int, layers: int, spacing: Tensor, slimness: Tensor, density: float) -> Tensor:
-    stamps = [_stamps(side, spacing * log_uniform(0.6, 1.6, *spacing.shape), slimness, density) for _ in range(layers)]
+    stamps = [
+        _stamps(side, spacing * log_uniform(0.6, 1.6, *spacing.shape), slimness, density)
+        for _ in range(layers)
+    ]
     return torch.stack([coverage for coverage, _ in stamps]).amax(0)
 
 

@@ -48,7 +48,9 @@ def attention(y: Tensor, weights: AttentionWeights, shift: tuple[int, int]) -> T
     padded = functional.pad(rounded, (0, 0, left, -(width + left) % side, top, -(height + top) % side))
     rows, columns = padded.shape[1] // side, padded.shape[2] // side
     windows = padded.reshape(batch, rows, side, columns, side, channels).transpose(2, 3)
-    query, key, value = torch.einsum("wtc,hpcn->pwhtn", windows.reshape(-1, side * side, channels), weights.qkv)
+    query, key, value = torch.einsum(
+        "wtc,hpcn->pwhtn", windows.reshape(-1, side * side, channels), weights.qkv
+    )
 
     query = e4m3(_unit_length(query) * weights.tau[:, None, None])
     exponentials = window_exponential(query @ e4m3(_unit_length(key)).mT + weights.bias)
@@ -56,7 +58,9 @@ def attention(y: Tensor, weights: AttentionWeights, shift: tuple[int, int]) -> T
     update = torch.einsum("whtn,hnc->wtc", e4m3(shares @ e4m3(value)), weights.output)
 
     update = update.reshape(windows.shape).transpose(2, 3).reshape(padded.shape)
-    return update[:, top : top + height, left : left + width] + (y if channels == 32 else rounded) * weights.gain
+    return (
+        update[:, top : top + height, left : left + width] + (y if channels == 32 else rounded) * weights.gain
+    )
 
 
 def _unit_length(x: Tensor) -> Tensor:

@@ -76,6 +76,10 @@ def crop_pairs(inputs: Path, targets: Path, count: int, side: int) -> Clips:
             raise ValueError(f"{str(path)!r} is smaller than a crop of {side}x{side}")
         pair, each = torch.stack([given, wanted]), -(-count // len(paths))
         corners = (torch.randint(size - side + 1, (each,)).tolist() for size in given.shape[:2])
-        crops.append(torch.stack([pair[:, y : y + side, x : x + side] for y, x in zip(*corners, strict=True)]))
+        crops.append(
+            torch.stack([pair[:, y : y + side, x : x + side] for y, x in zip(*corners, strict=True)])
+        )
     pairs = torch.cat(crops)
-    return Clips(pairs[:, :1], pairs[:, 1:], torch.empty(len(pairs), 0), torch.zeros(len(pairs), dtype=torch.long))
+    return Clips(
+        pairs[:, :1], pairs[:, 1:], torch.empty(len(pairs), 0), torch.zeros(len(pairs), dtype=torch.long)
+    )

@@ -43,7 +43,9 @@ def reproject(previous: Tensor, motion: Tensor) -> History:
     cross = [(1, 0), (0, 1), (1, 1), (2, 1), (1, 2)]
     grid = torch.stack([torch.cat([xs[i] for i, _ in cross], 1), torch.cat([ys[j] for _, j in cross], 1)], -1)
     weights = torch.stack([x_weights[i] * y_weights[j] for i, j in cross], 1)[:, None]
-    samples = functional.grid_sample(previous.permute(0, 3, 1, 2), grid, padding_mode="border", align_corners=False)
+    samples = functional.grid_sample(
+        previous.permute(0, 3, 1, 2), grid, padding_mode="border", align_corners=False
+    )
     colour = (samples.unflatten(2, (5, height)) * weights).sum(2) / weights.sum(2)
     return History(colour.permute(0, 2, 3, 1), valid[..., None])
 

@@ -37,8 +37,10 @@ def _run(pair: KernelPair, sizes: tuple[int, ...], *tensors: Tensor) -> Tensor:
     return result
 
 
-def _launch(kernel: Any, warps: int, resident: int, before: list[Tensor], after: list[Tensor | int]) -> Tensor:
-    """Runs `resident` programs on each multiprocessor, and adds up the groups' shares of the resulting map."""
+def _launch(
+    kernel: Any, warps: int, resident: int, before: list[Tensor], after: list[Tensor | int]
+) -> Tensor:
+    """Runs `resident` programs on each multiprocessor, and adds up the groups' shares of the result."""
     x = before[0]
     groups = x.shape[-1] // HEAD_WIDTH
     shares = x.new_empty(groups, *x.shape)

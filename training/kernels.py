@@ -1,8 +1,8 @@
 """Triton kernels for the two halves of a block, forwards and backwards.
 
 Plain PyTorch spends its time writing the hidden layer and the scores to memory. These keep them in registers,
-and the backward kernels compute them again. A program serves one group or head (grid axis 1) for many tiles of
-64 tokens and writes that group's share of the result; weight gradients are added up in registers until the end.
+and the backward kernels compute them again. A program serves one group or head (grid axis 1) for many tiles
+of 64 tokens and writes that group's share of the result. It adds up weight gradients until its last tile.
 """
 
 import triton
@@ -60,12 +60,10 @@ def feed_forward(
         hidden = tl.dot(x, w1)
         factor, _ = gate(hidden)
         update = tl.dot(e4m3(hidden * factor), w2)
-        skip = tl.where(round_skip != 0, x.to(tl.float32), unrounded) * skip_gain
         if channels > 32:
-            y = tl.dot(e4m3(update), w3) + skip
-        else:
-            y = update + skip
-        tl.store(matrix(y_map, tile, 64, channels), y, inside)
+            update = tl.dot(e4m3(update), w3)
+        skip = tl.where(round_skip != 0, x.to(tl.float32), unrounded)
+        tl.store(matrix(y_map, tile, 64, channels), update + skip * skip_gain, inside)
 
 
 @triton.jit(do_not_specialize=["tokens", "round_skip"])

@@ -31,7 +31,9 @@ def run(weights: Weights, features: Tensor, *, fused: bool = False) -> Tensor:
     """From features [batch, y, x, 16] to the head [batch, y, x, 4]."""
     skips: list[Tensor] = []
     x = features
-    for block, (feed_forward, attention, edges) in zip(weights.topology.blocks(), weights.blocks, strict=True):
+    for block, (feed_forward, attention, edges) in zip(
+        weights.topology.blocks(), weights.blocks, strict=True
+    ):
         if block.entry == "lift":
             x = _product(x, edges["lift"])
         elif block.entry != "plain":
@@ -43,9 +45,13 @@ def run(weights: Weights, features: Tensor, *, fused: bool = False) -> Tensor:
         if fused and block.channels <= 64:
             from . import fused as fast  # noqa: PLC0415 - only a GPU needs Triton
 
-            x = fast.attention(fast.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift)
+            x = fast.attention(
+                fast.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift
+            )
         else:
-            x = plain.attention(plain.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift)
+            x = plain.attention(
+                plain.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift
+            )
 
         if block.exit == "head":
             x = _product(x, edges["head"])
@@ -103,13 +109,15 @@ class Blocks(nn.Module):
         code = position // WINDOW_SIDE * span + position % WINDOW_SIDE
         offset = (code[None] - code[:, None] + span**2 // 2).flatten()
         self.register_buffer("offsets", (torch.arange(span**2)[:, None] == offset).float(), persistent=False)
-        self.offset_bias = nn.Parameter(_local_biases(count * heads, wide=heads > 1).view(count, heads, -1) / 4)
+        self.offset_bias = nn.Parameter(
+            _local_biases(count * heads, wide=heads > 1).view(count, heads, -1) / 4
+        )
         self.pair_bias = nn.Parameter(torch.zeros(count, heads, WINDOW_SIDE**4))
 
     def weights(self) -> list[tuple[FeedForwardWeights, AttentionWeights]]:
         def rounded(name: str, scale: float) -> tuple[Tensor, ...]:
             stack = self.matrices[name]
-            return e4m3(stack * (scale * stack.shape[-2] ** -0.5)).unbind()
+            return tuple(e4m3(stack * (scale * stack.shape[-2] ** -0.5)).unbind())
 
         count = len(self.log_tau)
         combine = rounded("combine", 0.5) if "combine" in self.matrices else (None,) * count
@@ -141,7 +149,7 @@ def _local_biases(count: int, *, wide: bool) -> Tensor:
 
 
 def _lift_basis() -> Tensor:
-    """What the lift may read, as combinations of the feature lanes. It ignores noise, style, tone and skin."""
+    """What the lift may read, as sums of feature lanes. It ignores noise, style, tone and skin."""
     basis = torch.zeros(9, FEATURE_LANES)
     basis[0, 3] = 0.4  # offsets, so that the channels round a colour differently
     basis[1:4, 4:7] = torch.tensor([[8.0, 10.0, 6.0], [8.0, 0.0, -8.0], [-4.0, 8.0, -4.0]])
@@ -159,7 +167,9 @@ class Network(nn.Module):
         super().__init__()
         self.topology = topology
         widths = [block.channels for block in topology.blocks()]
-        self.stacks = nn.ModuleDict({str(width): Blocks(widths.count(width), width) for width in sorted(set(widths))})
+        self.stacks = nn.ModuleDict(
+            {str(width): Blocks(widths.count(width), width) for width in sorted(set(widths))}
+        )
         self.register_buffer("lift_basis", _lift_basis(), persistent=False)
         self.register_buffer("head_scale", torch.tensor([0.02, 0.02, 0.02, 0.25]), persistent=False)
         self.lift = _matrices(len(self.lift_basis), 32)
@@ -177,7 +187,11 @@ class Network(nn.Module):
                 self.gains[f"{block.number}:skip_gain"] = nn.Parameter(torch.ones(block.channels))
 
     def weights(self) -> Weights:
-        stacks = {int(width): iter(stack.weights()) for width, stack in self.stacks.items() if isinstance(stack, Blocks)}
+        stacks = {
+            int(width): iter(stack.weights())
+            for width, stack in self.stacks.items()
+            if isinstance(stack, Blocks)
+        }
         blocks = [BlockWeights(*next(stacks[block.channels]), {}) for block in self.topology.blocks()]
         edges = {name: e4m3(matrix * (0.6 * len(matrix) ** -0.5)) for name, matrix in self.matrices.items()}
         edges |= {name: half(gain) for name, gain in self.gains.items()}

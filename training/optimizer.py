@@ -41,7 +41,9 @@ class Optimizer:
         with torch.no_grad():
             flat = torch.cat([gradient.flatten() for gradient in gradients]).nan_to_num(0, 0, 0)
             flat /= flat.square().sum().sqrt() + 1e-20  # no batch counts for more than another
-            for parameter, part in zip(self.parameters, flat.split([g.numel() for g in gradients]), strict=True):
+            for parameter, part in zip(
+                self.parameters, flat.split([g.numel() for g in gradients]), strict=True
+            ):
                 parameter.grad = part.view_as(parameter).clone()
             self.adam.step()
 

@@ -20,7 +20,9 @@ LAYERS = 6
 class Scenes(NamedTuple):
     samples: Tensor  # [clip, frame, 3, 3 * side, 3 * side]
     motion: Tensor  # [clip, frame, side, side, 2], of the layer at each pixel's centre
-    nearest_motion: Tensor  # the same from the nearest of a pixel's diagonal neighbours, as depth would choose
+    nearest_motion: (
+        Tensor  # the same from the nearest of a pixel's diagonal neighbours, as depth would choose
+    )
 
 
 class _Path(NamedTuple):
@@ -57,7 +59,9 @@ def _sample(sheet: Tensor, x: Tensor, y: Tensor, scale: Tensor) -> Tensor:
     scale = scale * (2 * SAMPLES / size)
     squeeze = torch.where(coin(0.4, *each), log_uniform(0.3, 1, *each), 1)
     grid = torch.stack([x * scale * squeeze + uniform(-1, 1, *each), y * scale + uniform(-1, 1, *each)], -1)
-    values = functional.grid_sample(sheet, grid.flatten(0, 2)[None], padding_mode="reflection", align_corners=False)
+    values = functional.grid_sample(
+        sheet, grid.flatten(0, 2)[None], padding_mode="reflection", align_corners=False
+    )
     return values[0].unflatten(1, x.shape[:3]).permute(1, 2, 0, 3, 4)
 
 
@@ -89,7 +93,9 @@ def draw_scenes(atlas: Atlas, count: int, frames: int, side: int) -> Scenes:
         path = _Path(*(shared * parallax + private for shared, private in zip(camera, own, strict=True)))
         u, v = path.to_layer(x, y)
         outline = _sample(atlas.outlines, u, v, log_uniform(0.4, 1.5, count, 1, 1, 1))
-        coverage = torch.where(coin(0.5, *each), (outline > 0.5).float(), outline) * (torch.rand(each) < crowding)
+        coverage = torch.where(coin(0.5, *each), (outline > 0.5).float(), outline) * (
+            torch.rand(each) < crowding
+        )
         # Shadows, glass and particles show what is behind them, and have no vectors of their own.
         solid = coin(0.82, *each)
         paint = _surface(atlas, u, v) * log_uniform(0.5, 1.5, *each) * (solid | coin(0.4, *each))

@@ -46,7 +46,9 @@ def read_model(path: Path) -> Weights:
     blocks = []
     for number in range(len(topology.blocks())):
         prefix = f"blocks.{number}."
-        block = {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+        block = {
+            name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)
+        }
         try:
             combine = block["combine"].unflatten(0, (-1, HEAD_WIDTH)) if "combine" in block else None
             feed_forward = FeedForwardWeights(block["expand"], block["contract"], combine, block["ffn_gain"])
@@ -59,7 +61,9 @@ def read_model(path: Path) -> Weights:
             )
         except KeyError as missing:
             raise ValueError(f"{str(path)!r}: block {number} has no tensor {missing}") from missing
-        blocks.append(BlockWeights(feed_forward, attention, {name: block[name] for name in _EDGES if name in block}))
+        blocks.append(
+            BlockWeights(feed_forward, attention, {name: block[name] for name in _EDGES if name in block})
+        )
     return Weights(topology, blocks, float(tensors["blend_scale"]))
 
 
@@ -74,7 +78,9 @@ def read_checkpoint(path: Path) -> Network:
     return network
 
 
-def _write(path: Path, kind: str, topology: Topology, tensors: dict[str, Tensor], about: dict[str, str]) -> None:
+def _write(
+    path: Path, kind: str, topology: Topology, tensors: dict[str, Tensor], about: dict[str, str]
+) -> None:
     shape = json.dumps({"down": topology.down, "bottom": topology.bottom, "up": topology.up})
     contents = save(
         {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()},

@@ -27,24 +27,41 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     add("--seed", type=int, default=1, help="for the first weights and the data (%(default)s)")
     add("--resume", type=Path, metavar="CHECKPOINT", help="start from these weights and their topology")
     add("--topology", default="2,1,4,1,3", help="blocks in each stage, in running order (%(default)s)")
-    add("--pairs", type=Path, nargs=2, metavar=("INPUTS", "TARGETS"), help="take the stills from these folders")
+    add(
+        "--pairs",
+        type=Path,
+        nargs=2,
+        metavar=("INPUTS", "TARGETS"),
+        help="take the stills from these folders",
+    )
     add("--rate", type=float, default=4e-3, help="peak learning rate (%(default)s)")
     add("--batch", type=int, default=48, help="crops in a step (%(default)s)")
     add("--side", type=int, default=96, help="of a crop, in pixels (%(default)s)")
     add("--stills", type=int, default=24576, help="crops kept on the device (%(default)s)")
-    add("--device", default="cuda" if torch.cuda.is_available() else "cpu", help="PyTorch's name (%(default)s)")
+    add(
+        "--device",
+        default="cuda" if torch.cuda.is_available() else "cpu",
+        help="PyTorch's name (%(default)s)",
+    )
     add("--plain", action="store_true", help="use neither the Triton kernels nor a CUDA graph")
     add("--name", default="custom", help="stored in the model (%(default)s)")
     add("--description", default="", help="stored in the model")
     add("--licence", default="", help="stored in the model")
     options = parser.parse_args(arguments)
-    if not (options.seconds > 0 and options.rate > 0 and options.stills > 0 and options.side > 0 and options.batch > 1):
+    if not (
+        options.seconds > 0
+        and options.rate > 0
+        and options.stills > 0
+        and options.side > 0
+        and options.batch > 1
+    ):
         parser.error("--seconds, --rate, --stills and --side must be positive, and --batch at least 2")
     return options
 
 
 def make_data(options: argparse.Namespace) -> tuple[Clips, Clips]:
-    own = crop_pairs(*options.pairs, options.stills, options.side) if options.pairs else None
+    pairs = options.pairs
+    own = crop_pairs(pairs[0], pairs[1], options.stills, options.side) if pairs else None
     atlas = make_atlas(min(16, 1 + int(options.stills**0.5) // 8))
     stills = own or make_clips(atlas, options.stills, 1, options.side)
     return stills, make_clips(atlas, max(1, options.stills // 16), LOOP_FRAMES, options.side)
@@ -93,7 +110,9 @@ def train(options: argparse.Namespace) -> None:
     trainer = Trainer(model, stills, loops, options.batch, fused=fast)
     print(f"data ready, {deadline - time.monotonic():.0f} s left", flush=True)
     fit(trainer, trainer.captured_step() if fast else trainer.step, options, deadline)
-    about = {key: getattr(options, key) for key in ("name", "description", "licence") if getattr(options, key)}
+    about = {
+        key: getattr(options, key) for key in ("name", "description", "licence") if getattr(options, key)
+    }
     write_model(model.weights(), options.output / "model.safetensors", about)
 
 

@@ -1,8 +1,8 @@
 """One training step.
 
-Part of each batch is stills, which have no history. The rest are the next frames of looping clips, each of which
-keeps the result that the network last gave for it. History is therefore the network's own, of any age, and
-costs no more than a still. No gradient flows into it.
+Part of each batch is stills, which have no history. The rest are the next frames of looping clips, each of
+which keeps the result that the network last gave for it. History is therefore the network's own, of any age,
+and costs no more than a still. No gradient flows into it.
 """
 
 from collections.abc import Callable
@@ -23,11 +23,15 @@ def aim(colour: Tensor, truth: Tensor, structure: Tensor) -> Tensor:
     """What `structure` asks for: the input at 0, the truth at 1, and a sharpened truth at 2."""
     strength = structure[:, None, None, None]
     detail = truth - blur(truth.movedim(3, 1), 0.8, radius=1).movedim(1, 3)
-    return (torch.lerp(colour, truth, strength.clamp(max=1)) + (strength - 1).clamp(min=0) * detail).clamp(0, 1)
+    return (torch.lerp(colour, truth, strength.clamp(max=1)) + (strength - 1).clamp(min=0) * detail).clamp(
+        0, 1
+    )
 
 
 class Trainer:
-    def __init__(self, model: network.Network, stills: Clips, loops: Clips, batch: int, *, fused: bool) -> None:
+    def __init__(
+        self, model: network.Network, stills: Clips, loops: Clips, batch: int, *, fused: bool
+    ) -> None:
         self.model, self.stills, self.loops, self.fused = model, stills, loops, fused
         self.optimizer = Optimizer(model)
         self.loop_count = min(max(1, batch * 5 // 16), len(loops.inputs))

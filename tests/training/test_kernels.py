@@ -24,14 +24,23 @@ def relative_errors(channels: int, shift: tuple[int, int], device: str) -> dict[
 
     def compare(half: str, results: list[Tensor], named: dict[str, Tensor | None]) -> None:
         inputs = {"input": x} | {name: tensor for name, tensor in named.items() if tensor is not None}
-        found, wanted = ((result.detach(), *torch.autograd.grad(result, list(inputs.values()), gradient)) for result in results)
+        found, wanted = (
+            (result.detach(), *torch.autograd.grad(result, list(inputs.values()), gradient))
+            for result in results
+        )
         for name, ours, theirs in zip(["result", *inputs], found, wanted, strict=True):
             errors[f"{half} {name}"] = float((ours - theirs).norm() / theirs.norm())
 
     round_skip = any(shift)
     both = [fused.feed_forward, block.feed_forward]
-    compare("feed_forward", [run(x, feed_forward, round_skip=round_skip) for run in both], feed_forward._asdict())
-    compare("attention", [run(x, attention, shift) for run in (fused.attention, block.attention)], attention._asdict())
+    compare(
+        "feed_forward", [run(x, feed_forward, round_skip=round_skip) for run in both], feed_forward._asdict()
+    )
+    compare(
+        "attention",
+        [run(x, attention, shift) for run in (fused.attention, block.attention)],
+        attention._asdict(),
+    )
     return errors
 
 
