@@ -109,7 +109,7 @@ std::shared_ptr<const Model> prepare(Model model, Probe probe, int round) {
 
 Values make_input(Probe probe, const Tensor& tensor) {
   if (tensor.format == TensorFormat::half) return to_halves(synthetic_features(tensor.grid, seed));
-  const unsigned largest = to_e4m3(probe == Probe::saturation ? largest_e4m3 : 3.75F).bits;
+  const unsigned largest = to_e4m3(probe == Probe::saturation ? largest_e4m3 : 7.5F).bits;
   // NOLINTNEXTLINE(bugprone-random-generator-seed): both devices must get the same values
   std::mt19937 random(tensor.bytes());
   Values values(tensor.bytes());
