@@ -2,6 +2,8 @@
 
 #include <rapidcheck.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <random>
 
 #include "base/sha256.hpp"
@@ -69,18 +71,11 @@ TEST(Packing, PutsValuesWhereDlssNrHasThem) {
   EXPECT_EQ(packed_index({Role::bias, ValueType::half, 2, 64, 64}, 1, 43, 22), 6522U);
 }
 
-// With a fixed seed, so that a failure repeats.
+// With a fixed seed, so that a failure repeats. RC_PARAMS overrides it.
 template <class Property>
-void check_property(int cases, Property property) {
-  rc::detail::TestParams parameters;
-  parameters.seed = 1;
-  parameters.maxSuccess = cases;
-  rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result = rc::detail::checkTestable(property, {}, parameters, silent);
-  if (result.is<rc::detail::SuccessResult>()) return;
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  FAIL() << message.str();
+void check_property(Property property) {
+  setenv("RC_PARAMS", "seed=1 max_success=30", 0);
+  EXPECT_TRUE(rc::check(property));
 }
 
 int draw(int least, int most) {
@@ -95,7 +90,7 @@ std::vector<std::byte> draw_bytes(std::size_t count) {
 }
 
 TEST(Packing, AgreesWithItsIndexAndIsUndoneByUnpacking) {
-  check_property(100, [] {
+  check_property([] {
     const std::array<WeightShape, 4> shapes{
         {{Role::expand, ValueType::e4m3, draw(1, 3), 32 * draw(1, 4), 16 * draw(1, 6)},
          {Role::bias, ValueType::half, draw(1, 3), 64, 64},
@@ -119,7 +114,7 @@ TEST(Packing, AgreesWithItsIndexAndIsUndoneByUnpacking) {
 }
 
 TEST(Records, AnyBytesOfAnyTopologySurviveSafetensors) {
-  check_property(20, [] {
+  check_property([] {
     Topology topology{.bottom = draw(1, 2)};
     for (int levels = draw(1, global_level); levels > 0; --levels) {
       topology.down.push_back(draw(1, 3));

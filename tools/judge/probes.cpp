@@ -109,14 +109,16 @@ std::shared_ptr<const Model> prepare(Model model, Probe probe, int round) {
 
 Values make_input(Probe probe, const Tensor& tensor) {
   if (tensor.format == TensorFormat::half) return to_halves(synthetic_features(tensor.grid, seed));
-  const unsigned largest = to_e4m3(probe == Probe::saturation ? largest_e4m3 : 7.5F).bits;
+  const unsigned largest = to_e4m3(probe == Probe::saturation ? largest_e4m3 : 3.75F).bits;
   // NOLINTNEXTLINE(bugprone-random-generator-seed): both devices must get the same values
   std::mt19937 random(tensor.bytes());
   Values values(tensor.bytes());
   for (std::size_t index = 0; index < values.size(); ++index) {
     const auto bits = random();
     const bool blank = probe == Probe::zero_vectors && index / tensor.channels % 7 == 0;
-    values[index] = static_cast<std::byte>(blank ? 0 : (bits & 0x80) + largest - bits % 24);
+    // Neighbours are alike, as in a picture, or a pool would cancel the signal. Only tau needs them apart.
+    const bool negative = (probe == Probe::tau ? bits >> 8 : index) % 2 == 1;
+    values[index] = static_cast<std::byte>(blank ? 0 : (negative ? 0x80 : 0) + largest - bits % 24);
   }
   return values;
 }
