@@ -1,2 +1,3 @@
 add_subdirectory(judge)
 add_subdirectory(inspect)
+add_subdirectory(bench)

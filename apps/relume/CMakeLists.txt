@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
+  bench_command.cpp
   inspect_commands.cpp
   main.cpp
 )
@@ -11,5 +12,6 @@ target_link_libraries(relume_cli PRIVATE
   CLI11::CLI11
   relume_backends
   relume_base
+  relume_bench
   relume_inspect
 )

@@ -13,6 +13,7 @@ namespace relume::cli {
 
 void add_file_commands(CLI::App& app);     // enhance, compare
 void add_inspect_commands(CLI::App& app);  // devices, selftest, model, network
+void add_bench_command(CLI::App& app);
 
 // Options that several commands share. A variable's value at the time of the call is the default.
 CLI::Option* add_size_option(CLI::App& command, Size& size);

@@ -47,6 +47,7 @@ int run(int count, char** arguments) {
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
   add_inspect_commands(app);
+  add_bench_command(app);
 
   try {
     app.parse(count, arguments);

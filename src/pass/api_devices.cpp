@@ -8,7 +8,6 @@
 #include "pass/boundary.hpp"
 #include "pass/built_in_model.hpp"
 #include "pass/handles.hpp"
-#include "pass/identity.hpp"
 
 using namespace relume;
 using namespace relume::pass;
@@ -38,8 +37,18 @@ relume_device_info describe(const DeviceInfo& device) {
   return info;
 }
 
-relume_device* open_handle(std::string_view id) {
-  std::shared_ptr<Device> device = open_device(id);
+template <std::size_t count>
+std::optional<std::array<std::uint8_t, count>> unless_zero(const std::uint8_t (&bytes)[count]) {
+  if (std::ranges::count(bytes, 0) == count) return std::nullopt;
+  return std::to_array(bytes);
+}
+
+DeviceIdentity identity_from(const relume_device_identity& given) {
+  return {unless_zero(given.luid), unless_zero(given.uuid),
+          std::string(std::begin(given.pci_address), std::ranges::find(given.pci_address, '\0'))};
+}
+
+relume_device* device_handle(std::shared_ptr<Device> device) {
   const DeviceInfo& info = device->info();
   log(RELUME_LOG_INFO, fmt::format("device {}: {} ({})", info.id, info.name, info.architecture));
   return new relume_device{std::make_shared<Context>(std::move(device))};
@@ -110,12 +119,13 @@ relume_status relume_device_enumerate(uint32_t index, relume_device_info* info) 
 }
 
 relume_status relume_device_open(const char* id, relume_device** device) {
-  return make_handle(device, [&] { return open_handle(id == nullptr ? "auto" : id); });
+  return make_handle(device, [&] { return device_handle(open_device(id == nullptr ? "auto" : id)); });
 }
 
 relume_status relume_device_open_matching(const relume_device_identity* identity, relume_device** device) {
-  return make_handle(
-      device, [&] { return open_handle(find_gpu(list_devices(), required(identity, "identity")).id); });
+  return make_handle(device, [&] {
+    return device_handle(open_matching_device(identity_from(required(identity, "identity"))));
+  });
 }
 
 relume_status relume_device_describe(const relume_device* device, relume_device_info* info) {

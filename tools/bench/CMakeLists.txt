@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+add_library(relume_bench STATIC bench.cpp cost.cpp report.cpp)
+target_compile_options(relume_bench PRIVATE -O1)
+target_include_directories(relume_bench PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(relume_bench PUBLIC relume_plan PRIVATE relume_static nlohmann_json::nlohmann_json)
