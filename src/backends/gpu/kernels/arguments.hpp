@@ -7,7 +7,7 @@
 // What the launcher hands to a kernel of the network.
 namespace relume::gpu {
 
-// E4M3 maps are [chunk][y][x][32 channels], so that a row of a window is 256 bytes in one piece.
+// E4M3 maps are a plane for each chunk, so that a row of a window is 256 bytes in one piece.
 // The features and the head are [y][x][channel].
 struct Map {
   std::uint8_t* bytes;  // null for a map that the launch does not have
@@ -35,7 +35,6 @@ struct NetworkArguments {
   // Only for `project`.
   const std::uint8_t* skip_gains;
   int inputs;
-  bool merges;
   bool activates;
 
   // Only for `global_heads`: [head][tile].

@@ -24,7 +24,7 @@ RELUME_DEVICE DenseInput enter_dense(const NetworkArguments& maps, const Tokens&
   if constexpr (entry == Entry::lift) {
     x = without_nan(product(read_features(maps.input, tokens), weights.lift));
   } else {
-    const MapTile below(maps.input, coarser(tokens));
+    const auto below = CoarseTile::to_read(maps.input, tokens);
     const auto skip = MapTile(maps.skip, tokens).read<32>();
     x = scale_add(skip, weights.skip_gain,
                   entry == Entry::merge ? product(below.read<64>(), weights.up)
@@ -41,9 +41,9 @@ RELUME_DEVICE void leave_dense(const NetworkArguments& maps, const Tokens& token
   } else {
     MapTile(maps.output, tokens).write(0, to_e4m3(raw));
   }
-  if constexpr (exit == Exit::pool) pooled_tile(maps.pooled, tokens).write(0, pool(raw, tokens));
+  if constexpr (exit == Exit::pool) CoarseTile::to_write(maps.pooled, tokens).write(0, pool(raw, tokens));
   if constexpr (exit == Exit::down)
-    pooled_tile(maps.pooled, tokens).write(0, to_e4m3(product(pool(raw, tokens), weights.down)));
+    CoarseTile::to_write(maps.pooled, tokens).write(0, to_e4m3(product(pool(raw, tokens), weights.down)));
 }
 
 template <Entry entry, Exit exit>

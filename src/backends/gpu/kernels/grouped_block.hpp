@@ -40,10 +40,9 @@ class GroupedBlock {
   RELUME_DEVICE const auto& next_slice() { return team_.template next_page<typename Design::SlicePage>(); }
 
   RELUME_DEVICE Codes<slice> merge() {
-    const MapTile below(maps_.input, coarser(tokens_));
-    const auto half = product(below, next_slice().matrix);
+    const auto half = product(CoarseTile::to_read(maps_.input, tokens_), next_slice().matrix);
     const auto& page = next_slice();
-    const auto whole = multiply_add(below.from_channel(Channels), page.matrix, half);
+    const auto whole = multiply_add(CoarseTile::to_read(maps_.input, tokens_, Channels), page.matrix, half);
     return to_e4m3(scale_add(MapTile(maps_.skip, tokens_).read<slice>(first_), page.gain, whole));
   }
 
@@ -70,7 +69,7 @@ class GroupedBlock {
   RELUME_DEVICE void go_down(const Sums<slice>& raw) {
     stream_.write(first_, pool(raw, tokens_));
     team_.sync_tile();
-    const MapTile next_level = pooled_tile(maps_.pooled, tokens_);
+    const auto next_level = CoarseTile::to_write(maps_.pooled, tokens_);
     RELUME_ROLLED(int channel = 0; channel < 2 * slice; channel += slice) {
       next_level.write(2 * first_ + channel, to_e4m3(product(stream_, next_slice().matrix)));
     }

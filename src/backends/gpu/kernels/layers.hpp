@@ -40,15 +40,15 @@ RELUME_DEVICE Codes<head_width> window_attention(const Team<Design>& team, const
 }
 
 // sums + input times the team's next pages. Each part of the input is read a page ahead of its use.
-template <class Page, class Design>
-RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const MapTile& input, int inputs,
+template <class Page, class Design, class Input>
+RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const Input& input, int inputs,
                                                  Sums<Page::outputs> sums) {
   constexpr int part = Page::inputs;
-  auto even = input.read<part>(0);
+  auto even = input.template read<part>(0);
   RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
-    const auto odd = input.read<part>(first + part);
+    const auto odd = input.template read<part>(first + part);
     sums = multiply_add(even, team.template next_page<Page>(), sums);
-    if (first + 2 * part < inputs) even = input.read<part>(first + 2 * part);
+    if (first + 2 * part < inputs) even = input.template read<part>(first + 2 * part);
     sums = multiply_add(odd, team.template next_page<Page>(), sums);
   }
   return sums;

@@ -78,11 +78,8 @@ class StepLaunches {
       case BlockKind::split: split(); break;
       case BlockKind::global: global(); break;
       case BlockKind::merge_only:
-        add(in_reading_order(step_.grid), {.input = input_,
-                                           .skip = map_of(step_.skip),
-                                           .output = output_,
-                                           .inputs = step_.input.channels,
-                                           .merges = true});
+        add(in_windows(step_.grid, {}, false),
+            {.input = input_, .skip = map_of(step_.skip), .output = output_, .inputs = step_.input.channels});
         break;
     }
     return std::move(launches_);

@@ -5,20 +5,22 @@
 namespace relume::gpu {
 namespace {
 
-enum class Order { by_token, by_chunk };
+enum class Order { plain, device };
 
-// Between [token][channel] and the device's [chunk][token][32 channels]. Maps of halves are alike in both.
-std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Order wanted) {
+// Between [token][channel] and the device's planes. Maps of halves are alike in both.
+std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Family family, Order wanted) {
   std::vector<std::byte> result(values.begin(), values.end());
   if (tensor.format == TensorFormat::half) return result;
-  const std::size_t tokens = tensor.grid.area();
-  const std::size_t chunks = tensor.channels / chunk_channels;
-  for (std::size_t token = 0; token < tokens; ++token) {
-    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-      std::size_t from = token * chunks + chunk;
-      std::size_t to = chunk * tokens + token;
-      if (wanted == Order::by_token) std::swap(from, to);
-      std::memcpy(&result[to * chunk_channels], &values[from * chunk_channels], chunk_channels);
+  const int cell_tokens = is_radeon(family) ? AmdLayout::cell_tokens : NvidiaLayout::cell_tokens;
+  const int run = 16 / cell_tokens;
+  const std::size_t plane_bytes = tensor.grid.area() * chunk_channels;
+  for (std::size_t token = 0; token < tensor.grid.area(); ++token) {
+    for (int channel = 0; channel < tensor.channels; channel += 4) {
+      std::size_t from = token * tensor.channels + channel;
+      std::size_t to = channel / chunk_channels * plane_bytes +
+                       offset_in_plane(cell_tokens, token, channel % chunk_channels / run, channel % run / 4);
+      if (wanted == Order::plain) std::swap(from, to);
+      std::memcpy(&result[to], &values[from], 4);
     }
   }
   return result;
@@ -28,7 +30,8 @@ class GpuNetwork final : public Network {
  public:
   GpuNetwork(Gpu& gpu, GpuQueue& queue, const Topology& topology, Size image,
              std::shared_ptr<const std::vector<LoadedBlock>> blocks)
-      : queue_(queue),
+      : family_(gpu.family()),
+        queue_(queue),
         blocks_(std::move(blocks)),
         plan_(make_plan(topology, image,
                         [&](const Step& step) { return scratch_bytes(step, block_of(step)); })),
@@ -55,7 +58,7 @@ class GpuNetwork final : public Network {
 
   void write(const Tensor& tensor, Bytes values) override {
     check_bytes(tensor, values.size());
-    const std::vector<std::byte> ordered = reorder(tensor, values, Order::by_chunk);
+    const std::vector<std::byte> ordered = reorder(tensor, values, family_, Order::device);
     queue_.upload(arena() + tensor.offset, ordered.data(), ordered.size());
     queue_.finish();
   }
@@ -64,12 +67,13 @@ class GpuNetwork final : public Network {
     std::vector<std::byte> values(tensor.bytes());
     queue_.download(values.data(), arena() + tensor.offset, values.size());
     queue_.finish();
-    return reorder(tensor, values, Order::by_token);
+    return reorder(tensor, values, family_, Order::plain);
   }
 
  private:
   [[nodiscard]] const LoadedBlock& block_of(const Step& step) const { return (*blocks_)[step.block.number]; }
 
+  Family family_;
   GpuQueue& queue_;
   std::shared_ptr<const std::vector<LoadedBlock>> blocks_;
   Plan plan_;

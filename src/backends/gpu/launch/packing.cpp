@@ -50,10 +50,9 @@ class BlockPacker {
 
   template <class Design, class PackSlice>
   void add_kernel(std::string name, int slices, PackSlice pack_slice) {
-    constexpr bool dynamic = F != Family::rdna3 && F != Family::rdna4;
     packed_.kernels.push_back({std::move(name), Design::shape, threads_per_tile<Design>,
                                copying_threads<Design>,
-                               dynamic ? static_cast<int>(sizeof(WorkgroupMemory<Design>)) : 0,
+                               is_radeon(F) ? 0 : static_cast<int>(sizeof(WorkgroupMemory<Design>)),
                                Design::page_bytes, slices, packed_.bytes.size()});
     for (int slice = 0; slice < slices; ++slice) {
       stream_start_ = packed_.bytes.size();
@@ -127,7 +126,8 @@ class BlockPacker {
 
   void project(const Matrices<E4m3>& matrix, std::span<const Half> skip_gain = {}) {
     using Design = ProjectDesign<F>;
-    add_kernel<Design>("project", matrix.outputs / Design::slice,
+    add_kernel<Design>(block_.kind == BlockKind::merge_only ? "project_merge" : "project",
+                       matrix.outputs / Design::slice,
                        [&](int slice) { add_columns<typename Design::Page>(matrix, slice); });
     packed_.kernels.back().gains_offset = packed_.bytes.size();
     for (int first = 0; std::cmp_less(first, skip_gain.size()); first += Design::slice) {

@@ -103,7 +103,6 @@ RELUME_DEVICE Sums<Channels> scale_add(const Codes<Channels>& codes, const Gains
 }
 
 RELUME_DEVICE Sums<tile_tokens> to_sums(const Bias<family>& bias) {
-  constexpr int interleaved = Bias<family>::interleaved_rows;
   constexpr int piece_pairs = Bias<family>::piece / 2;
   struct alignas(16) __attribute__((may_alias)) Piece {
     Pair pairs[piece_pairs];
@@ -112,12 +111,12 @@ RELUME_DEVICE Sums<tile_tokens> to_sums(const Bias<family>& bias) {
                     lane() * Bias<family>::piece;
   Sums<tile_tokens> sums;
   for_each_run<tile_tokens>([&](int chunk, int row) {
-    if (row % interleaved != 0) return;
-    RELUME_UNROLLED(int first = 0; first < interleaved * run_pairs; first += piece_pairs) {
+    if (row % cell_tokens != 0) return;
+    RELUME_UNROLLED(int first = 0; first < cell_tokens * run_pairs; first += piece_pairs) {
       const auto piece =
-          load<Piece>(own + bias.offset(row * row_tokens, chunk * chunk_channels + 2 * first / interleaved));
+          load<Piece>(own + bias.offset(row * row_tokens, chunk * chunk_channels + 2 * first / cell_tokens));
       RELUME_UNROLLED(int index = first; index < first + piece_pairs; ++index) {
-        sums.runs[chunk][row + index % interleaved].pairs[index / interleaved] = piece.pairs[index - first];
+        sums.runs[chunk][row + index % cell_tokens].pairs[index / cell_tokens] = piece.pairs[index - first];
       }
     }
   });

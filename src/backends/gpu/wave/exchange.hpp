@@ -1,10 +1,16 @@
 #pragma once
 
-#include <type_traits>
-
 #include "backends/gpu/wave/team.hpp"
 
 namespace relume::gpu::wave {
+
+using ByteCell = Words<4>;
+
+RELUME_DEVICE ByteCell to_byte_cell(const Operand* runs) {
+  ByteRun bytes[cell_tokens];
+  RELUME_UNROLLED(int token = 0; token < cell_tokens; ++token) bytes[token] = to_bytes(runs[token]);
+  return join_cell(bytes);
+}
 
 // A tile's E4M3 channels in shared memory. Every team spreads tokens over its threads in the same way, so a
 // thread reads just what its counterparts wrote: there is no layout to convert and no bank conflict.
@@ -16,53 +22,44 @@ class Exchange {
 
   template <int Count>
   RELUME_DEVICE void write(int first_channel, const Codes<Count>& codes) const {
-    RELUME_UNROLLED(int chunk = 0; chunk < codes.chunks; ++chunk) {
-      Chunk stored;
-      RELUME_UNROLLED(int row = 0; row < rows; ++row) {
-        if constexpr (as_bytes) {
-          stored.runs[row] = to_bytes(codes.runs[chunk][row]);
-        } else {
-          stored.runs[row] = codes.runs[chunk][row];
-        }
+    for_each_cell<Count>([&](int chunk, int cell) {
+      const Operand* runs = codes.runs[chunk] + cell * cell_tokens;
+      Words<4>* first = place(first_channel, chunk, cell);
+      if constexpr (pieces == 1) {
+        *first = to_byte_cell(runs);
+      } else {
+        const auto halves = bits_as<TwoPieces>(join_cell(runs));
+        first[0] = halves.first;
+        first[team_threads] = halves.second;
       }
-      const auto whole = bits_as<Pieces>(stored);
-      RELUME_UNROLLED(int piece = 0; piece < pieces; ++piece)
-      place(first_channel, chunk, piece) = whole.at[piece];
-    }
+    });
   }
 
   template <int Count>
   [[nodiscard]] RELUME_DEVICE Codes<Count> read(int first_channel) const {
     Codes<Count> codes;
-    RELUME_UNROLLED(int chunk = 0; chunk < codes.chunks; ++chunk) {
-      Pieces whole;
-      RELUME_UNROLLED(int piece = 0; piece < pieces; ++piece)
-      whole.at[piece] = place(first_channel, chunk, piece);
-      const auto stored = bits_as<Chunk>(whole);
-      RELUME_UNROLLED(int row = 0; row < rows; ++row) {
-        if constexpr (as_bytes) {
-          codes.runs[chunk][row] = from_bytes(stored.runs[row]);
-        } else {
-          codes.runs[chunk][row] = stored.runs[row];
-        }
+    for_each_run<Count>([&](int chunk, int row) {
+      const Words<4>* first = place(first_channel, chunk, row / cell_tokens);
+      if constexpr (pieces == 1) {
+        codes.runs[chunk][row] = from_bytes(run_of_cell(load<ByteCell>(first), row % cell_tokens));
+      } else {
+        const TwoPieces halves{first[0], first[team_threads]};
+        codes.runs[chunk][row] = run_of_cell(bits_as<Words<4 * pieces>>(halves), row % cell_tokens);
       }
-    }
+    });
     return codes;
   }
 
  private:
-  static constexpr bool as_bytes = ExchangeBuffer<family, Channels>::value_bytes == 1;
-  struct Chunk {
-    std::conditional_t<as_bytes, ByteRun, Operand> runs[rows];
-  };
-  static constexpr int pieces = sizeof(Chunk) / sizeof(Words<4>);
-  struct Pieces {
-    Words<4> at[pieces];
+  static constexpr int pieces = ExchangeBuffer<family, Channels>::value_bytes;  // of 16 bytes, in a cell
+  struct TwoPieces {
+    Words<4> first, second;
   };
 
-  [[nodiscard]] RELUME_DEVICE Words<4>& place(int first_channel, int chunk, int piece) const {
-    return own_[first_channel * (pieces * team_threads / chunk_channels) +
-                (chunk * pieces + piece) * team_threads];
+  [[nodiscard]] RELUME_DEVICE Words<4>* place(int first_channel, int chunk, int cell) const {
+    constexpr int cell_stride = pieces * team_threads;
+    return own_ + first_channel * (cells * cell_stride / chunk_channels) +
+           (chunk * cells + cell) * cell_stride;
   }
 
   Words<4>* own_;

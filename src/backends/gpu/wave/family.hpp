@@ -11,4 +11,6 @@ enum class Family {
   rdna4,   // gfx12: FP8 WMMA
 };
 
+constexpr bool is_radeon(Family family) { return family == Family::rdna3 || family == Family::rdna4; }
+
 }  // namespace relume::gpu

@@ -91,23 +91,22 @@ RELUME_DEVICE void multiply(Sums<Outputs>& sums, Codes<Inputs> left, const Matri
 RELUME_DEVICE void store_matrices(KeysAndValues<family>& into, const Codes<head_width>& keys,
                                   const Codes<head_width>& values) {
   const int first_token = team_thread() / wave_lanes * 16;
-  const int key = Layout<family>::key_of(first_token + lane() % 16);
-  const auto& [upper_keys, lower_keys] = keys.runs[0];
+  const int key = Layout<family>::key_of(first_token + 2 * (lane() % 8) + lane() / 8 % 2);
+  const auto& [even_keys, odd_keys] = keys.runs[0];
   asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
                    shared_address(into.keys.values + into.keys.offset(lane() / 16 * 4, key))),
-               "r"(upper_keys.at[0]), "r"(lower_keys.at[0]), "r"(upper_keys.at[1]), "r"(lower_keys.at[1])
+               "r"(even_keys.at[0]), "r"(odd_keys.at[0]), "r"(even_keys.at[1]), "r"(odd_keys.at[1])
                : "memory");
 
   // stmatrix transposes 16-bit elements, so each element is one channel of the lane's two tokens.
-  const auto& [upper, lower] = values.runs[0];
+  const auto& [even, odd] = values.runs[0];
   const int row =
       into.values.offset(Layout<family>::key_of(first_token), 0) + 256 * (lane() / 8) + 16 * (lane() % 8);
-  asm volatile(
-      "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
-          shared_address(into.values.values + row)),
-      "r"(pick_bytes(upper.at[0], lower.at[0], 0x5140)), "r"(pick_bytes(upper.at[0], lower.at[0], 0x7362)),
-      "r"(pick_bytes(upper.at[1], lower.at[1], 0x5140)), "r"(pick_bytes(upper.at[1], lower.at[1], 0x7362))
-      : "memory");
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(
+                   shared_address(into.values.values + row)),
+               "r"(pick_bytes(even.at[0], odd.at[0], 0x5140)), "r"(pick_bytes(even.at[0], odd.at[0], 0x7362)),
+               "r"(pick_bytes(even.at[1], odd.at[1], 0x5140)), "r"(pick_bytes(even.at[1], odd.at[1], 0x7362))
+               : "memory");
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 

@@ -26,6 +26,8 @@ inline constexpr int run_channels = chunk_channels / Layout<family>::lanes_per_t
 inline constexpr int run_pairs = run_channels / 2;
 inline constexpr int row_tokens = wave_lanes / Layout<family>::lanes_per_token;  // side by side in a wave
 inline constexpr int rows = tile_tokens / (Layout<family>::team_waves * row_tokens);  // tokens in a lane
+inline constexpr int cell_tokens = Layout<family>::cell_tokens;
+inline constexpr int cells = rows / cell_tokens;
 
 template <int Count>
 struct alignas(Count >= 4 ? 16 : 4 * Count) __attribute__((may_alias)) Words {
@@ -35,6 +37,23 @@ struct alignas(Count >= 4 ? 16 : 4 * Count) __attribute__((may_alias)) Words {
 using ByteRun = Words<run_channels / 4>;
 using HalfRun = Words<run_channels / 2>;
 using Operand = Words<run_channels * sizeof(Code) / 4>;  // a run as the matrix instruction takes it
+
+// The runs of one cell as they lie in memory.
+template <int Count>
+RELUME_DEVICE Words<Count * cell_tokens> join_cell(const Words<Count>* runs) {
+  Words<Count * cell_tokens> cell;
+  RELUME_UNROLLED(int word = 0; word < Count * cell_tokens; ++word)
+  cell.at[word] = runs[word % cell_tokens].at[word / cell_tokens];
+  return cell;
+}
+
+template <int Count>
+RELUME_DEVICE Words<Count / cell_tokens> run_of_cell(const Words<Count>& cell, int token) {
+  Words<Count / cell_tokens> run;
+  RELUME_UNROLLED(int word = 0; word < Count / cell_tokens; ++word)
+  run.at[word] = cell.at[word * cell_tokens + token];
+  return run;
+}
 
 template <class Value>
 RELUME_DEVICE Value load(const void* address) {

@@ -13,6 +13,9 @@
 // neighbouring channels for each of its tokens. No matrix instruction orders channels that way, but the
 // orders below permute the weights' rows and columns until it does. So a result becomes the next product's
 // operand by conversion alone, and a lane reads and writes maps in whole runs.
+//
+// A matrix instruction covers 16 tokens. A lane's part of those, in one chunk, is a cell of 16 values: a run
+// of 16 for one token on Radeons, and a run of 8 for each of two neighbouring tokens on NVIDIA's chips.
 namespace relume::gpu {
 
 inline constexpr int wave_lanes = 32;
@@ -22,8 +25,9 @@ inline constexpr int chunk_channels = 32;
 struct NvidiaLayout {
   using Real = Half;  // of sums
   static constexpr int lanes_per_token = 4;
+  static constexpr int cell_tokens = 2;
 
-  RELUME_PORTABLE static constexpr int lane_of(int token, int run) { return 4 * (token % 8) + run; }
+  RELUME_PORTABLE static constexpr int lane_of(int token, int run) { return 4 * (token % 16 / 2) + run; }
   // Of four results of 8 columns, a lane gets two columns each.
   RELUME_PORTABLE static constexpr int column_of(int output) {
     return 8 * (output % 8 / 2) + 2 * (output / 8) + output % 2;
@@ -40,6 +44,7 @@ struct NvidiaLayout {
 struct AmdLayout {
   using Real = float;
   static constexpr int lanes_per_token = 2;
+  static constexpr int cell_tokens = 1;
 
   RELUME_PORTABLE static constexpr int lane_of(int token, int run) { return 16 * run + token % 16; }
   RELUME_PORTABLE static constexpr int key_of(int token) { return token; }
@@ -74,7 +79,7 @@ struct Layout<Family::hopper> : NvidiaLayout {
   }
   // The order in which stmatrix leaves the tokens when it transposes the values.
   RELUME_PORTABLE static constexpr int key_of(int token) {
-    return 32 * (token / 32) + 8 * (token / 2 % 4) + 4 * (token / 16 % 2) + 2 * (token % 2) + token / 8 % 2;
+    return 32 * (token / 32) + 8 * (token / 4 % 4) + 4 * (token / 16 % 2) + token % 4;
   }
 };
 
@@ -105,6 +110,14 @@ struct Layout<Family::rdna4> : AmdLayout {
     return half_offset(input, output);
   }
 };
+
+// In a plane of a map, which holds one chunk of every token. The tokens of a cell alternate word by word,
+// which is the order of an operand's registers.
+RELUME_PORTABLE constexpr std::uint32_t offset_in_plane(int cell_tokens, std::uint32_t token, int run,
+                                                        int word) {
+  return token / cell_tokens * cell_tokens * chunk_channels + 16 * run +
+         4 * (word * cell_tokens + token % cell_tokens);
+}
 
 inline constexpr int square_values = chunk_channels * chunk_channels;
 
@@ -140,17 +153,17 @@ struct alignas(16) Gains {
 };
 
 // A head's bias, [query token][key], in the order of the registers that it is loaded into as the start of the
-// scores. One matrix instruction covers 16 tokens; where a lane has two of them, their pairs alternate.
+// scores. The tokens of a cell alternate pair by pair.
 template <Family F>
 struct alignas(16) Bias {
   using Real = typename Layout<F>::Real;
   static constexpr int run = chunk_channels / Layout<F>::lanes_per_token;
-  static constexpr int interleaved_rows = 16 / run;
   static constexpr int piece = 16 / sizeof(Real);
   Real values[tile_tokens * tile_tokens];
 
   RELUME_PORTABLE static constexpr int offset(int token, int key) {
-    const int in_lane = (key % run / 2 * interleaved_rows + token % 16 / run) * 2 + key % 2;
+    const int in_lane =
+        (key % run / 2 * Layout<F>::cell_tokens + token % Layout<F>::cell_tokens) * 2 + key % 2;
     return (key / 32 * tile_tokens + token / 16 * 16) * chunk_channels +
            (in_lane / piece * wave_lanes + Layout<F>::lane_of(token, key % 32 / run)) * piece +
            in_lane % piece;

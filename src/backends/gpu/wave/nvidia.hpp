@@ -117,11 +117,11 @@ RELUME_DEVICE void sum_across_runs(const Pair (&shares)[rows], float (&totals)[r
   }
 }
 
-// Gives each token of a window the sum of its 2 x 2 square. A lane's rows are rows of the window.
+// Gives each token of a window the sum of its 2 x 2 square. A cell is the top or the bottom of one.
 RELUME_DEVICE void sum_across_squares(Pair (&values)[rows]) {
   RELUME_UNROLLED(int row = 0; row < rows; row += 2) {
-    const Pair column = values[row] + values[row + 1];
-    values[row] = values[row + 1] = column + from_lane(column, 4);
+    const Pair side = values[row] + values[row + 1];
+    values[row] = values[row + 1] = side + from_lane(side, 16);
   }
 }
 

@@ -37,7 +37,8 @@ RELUME_DEVICE int team_thread() { return thread_index() & (team_threads - 1); }
 
 // Which of the tile's tokens a lane holds in a row.
 RELUME_DEVICE int token_of(int row) {
-  return (team_thread() / wave_lanes * rows + row) * row_tokens + lane_token();
+  return 16 * (team_thread() / wave_lanes * cells + row / cell_tokens) + lane_token() * cell_tokens +
+         row % cell_tokens;
 }
 
 // Calls visit(chunk, row) for each run that a lane holds of so many channels.
@@ -46,6 +47,13 @@ RELUME_DEVICE void for_each_run(Visit visit) {
   RELUME_UNROLLED(int chunk = 0; chunk < Channels / chunk_channels; ++chunk) {
     RELUME_UNROLLED(int row = 0; row < rows; ++row) visit(chunk, row);
   }
+}
+
+template <int Channels, class Visit>
+RELUME_DEVICE void for_each_cell(Visit visit) {
+  for_each_run<Channels>([&](int chunk, int row) {
+    if (row % cell_tokens == 0) visit(chunk, row / cell_tokens);
+  });
 }
 
 }  // namespace relume::gpu::wave
