@@ -12,6 +12,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+add_subdirectory(hosts/common)
 add_subdirectory(hosts/files)
 add_subdirectory(apps/relume)
 

@@ -1,0 +1,6 @@
+# What the game hosts share: settings, the log, and the way from both to a running pass.
+add_library(relume_hosts_common STATIC
+  engine.cpp ini.cpp keys.cpp legacy_settings.cpp log.cpp settings.cpp settings_store.cpp
+  $<IF:$<PLATFORM_ID:Windows>,append_windows.cpp,append_posix.cpp>)
+target_include_directories(relume_hosts_common PUBLIC ${PROJECT_SOURCE_DIR}/hosts)
+target_link_libraries(relume_hosts_common PUBLIC relume_base relume::static)

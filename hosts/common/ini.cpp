@@ -1,0 +1,183 @@
+#include "common/ini.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+
+namespace relume::hosts {
+namespace {
+
+using Units = std::u16string_view;
+constexpr std::size_t nowhere = Units::npos;
+constexpr Units blanks{u" \t\x1A\0", 4};
+
+// The result still points into `text`, even when it is empty.
+Units trim(Units text) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+bool is_comment(Units text) {
+  return text.starts_with(u';') || text.starts_with(u'#') || text.starts_with(u"//");
+}
+
+bool is_quote(char16_t unit) { return unit == u'"' || unit == u'\''; }
+
+// What follows the equals sign, with its quotes and without its comment.
+Units value_in(Units rest) {
+  const Units text = trim(rest);
+  if (!text.empty() && is_quote(text[0])) {
+    if (const std::size_t close = text.find(text[0], 1); close != nowhere) return text.substr(0, close + 1);
+  }
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool starts_word = at == 0 || blanks.find(text[at - 1]) != nowhere;
+    if (starts_word && is_comment(text.substr(at)) && (at > 0 || text[0] != u'/')) {
+      return trim(text.substr(0, at));
+    }
+  }
+  return text;
+}
+
+Units unquote(Units value) {
+  const bool quoted = value.size() >= 2 && is_quote(value.front()) && value.back() == value.front();
+  return quoted ? value.substr(1, value.size() - 2) : value;
+}
+
+}  // namespace
+
+struct IniDocument::Line {
+  enum class Kind { nothing, heading, entry, stray };
+  Kind kind = Kind::nothing;
+  std::string section;
+  Units text;
+  Units ending;
+  Units name;
+  Units value;
+};
+
+IniDocument::IniDocument(std::string_view bytes) {
+  for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
+    if (bytes.starts_with(mark)) mark_ = mark;
+  }
+  bytes.remove_prefix(mark_.size());
+  const bool unmarked = mark_.empty() && bytes.size() >= 2;
+  if (mark_ == "\xFF\xFE" || (unmarked && bytes[1] == 0)) encoding_ = Encoding::utf16_little;
+  if (mark_ == "\xFE\xFF" || (unmarked && bytes[0] == 0)) encoding_ = Encoding::utf16_big;
+
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
+  if (encoding_ == Encoding::bytes) {
+    for (std::size_t at = 0; at < bytes.size(); ++at) units_ += byte(at);
+    return;
+  }
+  const std::size_t high = encoding_ == Encoding::utf16_little ? 1 : 0;
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    units_ += static_cast<char16_t>(byte(at + high) << 8 | byte(at + 1 - high));
+  }
+}
+
+std::string IniDocument::bytes() const {
+  std::string result = mark_;
+  for (const char16_t unit : units_) {
+    if (encoding_ == Encoding::utf16_big) result += static_cast<char>(unit >> 8);
+    result += static_cast<char>(unit & 0xFF);
+    if (encoding_ == Encoding::utf16_little) result += static_cast<char>(unit >> 8);
+  }
+  return result;
+}
+
+// std::filesystem::path is the standard library's one converter that is not deprecated.
+std::string IniDocument::decode(Units units) const {
+  if (encoding_ == Encoding::bytes) {
+    std::string text(units.begin(), units.end());
+    try {
+      if (to_text(to_path(text).u16string()) == text) return text;
+    } catch (const std::filesystem::filesystem_error&) {  // NOLINT(bugprone-empty-catch): so it is Latin-1
+    }
+  }
+  try {
+    return to_text(units);
+  } catch (const std::filesystem::filesystem_error&) {
+    return "(broken UTF-16)";
+  }
+}
+
+std::u16string IniDocument::encode(std::string_view text) const {
+  if (encoding_ != Encoding::bytes) return to_path(text).u16string();
+  std::u16string units;
+  for (const char letter : text) units += static_cast<unsigned char>(letter);
+  return units;
+}
+
+std::vector<IniDocument::Line> IniDocument::lines() const {
+  std::vector<Line> result;
+  std::string section;
+  for (Units rest = units_; !rest.empty();) {
+    Line& line = result.emplace_back();
+    line.text = rest.substr(0, rest.find_first_of(u"\r\n"));
+    rest.remove_prefix(line.text.size());
+    line.ending = rest.substr(0, rest.starts_with(u"\r\n") ? 2 : 1);
+    rest.remove_prefix(line.ending.size());
+
+    const Units content = trim(line.text);
+    const std::size_t sign = content.find_first_of(u"=:");
+    if (content.empty() || is_comment(content)) {
+      line.kind = Line::Kind::nothing;
+    } else if (content.starts_with(u'[')) {
+      line.kind = Line::Kind::heading;
+      section = decode(trim(content.substr(0, content.find(u']')).substr(1)));
+    } else if (sign == nowhere || sign == 0) {
+      line.kind = Line::Kind::stray;
+      line.value = content;
+    } else {
+      line.kind = Line::Kind::entry;
+      line.name = trim(content.substr(0, sign));
+      line.value = value_in(content.substr(sign + 1));
+    }
+    line.section = section;
+  }
+  return result;
+}
+
+std::vector<IniDocument::Entry> IniDocument::entries() const {
+  std::vector<Entry> result;
+  int number = 0;
+  for (const Line& line : lines()) {
+    ++number;
+    if (line.kind != Line::Kind::entry && line.kind != Line::Kind::stray) continue;
+    result.push_back({number, line.section, decode(line.name), decode(unquote(line.value))});
+  }
+  return result;
+}
+
+void IniDocument::set(std::string_view section, std::string_view name, std::string_view value) {
+  std::u16string text = encode(value);
+  std::erase_if(text, [](char16_t unit) { return unit == u'\r' || unit == u'\n'; });
+  if (unquote(value_in(text)) != text) {
+    const char16_t quote = text.find(u'"') == nowhere ? u'"' : u'\'';
+    text = quote + text + quote;
+  }
+
+  const std::vector<Line> all = lines();
+  const Line* match = nullptr;
+  const Line* last = nullptr;  // of the section
+  for (const Line& line : all) {
+    if (line.kind == Line::Kind::nothing || !(line.section.empty() || same_name(line.section, section)))
+      continue;
+    last = &line;
+    if (line.kind == Line::Kind::entry && same_name(decode(line.name), name)) match = &line;
+  }
+
+  const std::u16string ending(all.empty() || all[0].ending.empty() ? u"\n" : all[0].ending);
+  if (match != nullptr) {
+    const std::size_t at = match->value.data() - units_.data();
+    if (match->value.empty() && is_comment(Units(units_).substr(at))) text += u' ';
+    units_.replace(at, match->value.size(), text);
+  } else if (last != nullptr) {
+    units_.insert(last->ending.data() - units_.data(), ending + encode(name) + u'=' + text);
+  } else {
+    if (!all.empty() && all.back().ending.empty()) units_ += ending;
+    units_ += u'[' + encode(section) + u']' + ending + encode(name) + u'=' + text + ending;
+  }
+}
+
+}  // namespace relume::hosts

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace relume::hosts {
+
+// A key of the keyboard, as each window system numbers it. Both numbers are 0 for "none".
+struct Key {
+  std::string name = "none";
+  int virtual_key = 0;       // Windows
+  std::uint32_t keysym = 0;  // X11
+};
+
+std::optional<Key> find_key(std::string_view name);
+
+}  // namespace relume::hosts

@@ -1,0 +1,60 @@
+// relume.log: plain lines, appended by any thread of any process. Players post it, so it names no user.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace relume::hosts {
+
+// The user's name in a path becomes <user>.
+std::string without_user_name(std::string_view text);
+
+// Adds the text to the end of the file in one piece, whoever else is writing. One source file for each
+// system.
+void append_to_file(const std::filesystem::path& path, std::string_view text);
+
+// A log that cannot be written is silent.
+class Log {
+ public:
+  explicit Log(const std::filesystem::path& folder);
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  ~Log();
+
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+  // Opens this process's part of the log, ahead of any earlier lines, which are held back until now.
+  void banner(const std::filesystem::path& program, const std::filesystem::path& library,
+              const std::filesystem::path& settings_file);
+
+  // Takes the messages of the C API, until this log ends.
+  void capture_library_messages();
+
+  template <class... Values>
+  void line(fmt::format_string<Values...> text, Values&&... values) {
+    write(fmt::format(text, std::forward<Values>(values)...), false);
+  }
+
+  // For what might recur with every frame: the same text is written only the first time.
+  template <class... Values>
+  void once(fmt::format_string<Values...> text, Values&&... values) {
+    write(fmt::format(text, std::forward<Values>(values)...), true);
+  }
+
+ private:
+  void write(const std::string& text, bool only_once);
+
+  std::filesystem::path file_;
+  std::mutex mutex_;
+  std::set<std::string> said_;
+  std::string held_back_;
+  bool started_ = false;
+  bool capturing_ = false;
+};
+
+}  // namespace relume::hosts

@@ -1,0 +1,67 @@
+// What a player can set, in any game host. docs/settings.md describes each setting.
+#pragma once
+
+#include <relume/relume.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/keys.hpp"
+
+namespace relume::hosts {
+
+inline constexpr int settings_version = 1;
+
+enum class Placement { before_upscaler, after_upscaler };
+enum class ColourEncoding { automatic, display, linear };
+
+struct Settings {
+  bool enabled = true;
+
+  // A change to one of these needs a new Engine.
+  relume_mode mode = RELUME_MODE_INLINE;
+  int wait_limit_ms = 200;
+  std::string model;  // empty: the built-in one
+  std::string network;
+  std::string device = "auto";
+  std::string hip_runtime;
+  bool zero_copy = true;
+
+  relume_settings look = relume_settings_init();  // for relume_pass_configure
+  float exposure = 0;                             // 0: the game's, else metered
+  ColourEncoding encoding = ColourEncoding::automatic;
+
+  // Direct3D 12 only.
+  Placement placement = Placement::before_upscaler;
+  bool back_buffer = false;
+  bool use_fsr = true;
+  bool use_depth = true;
+  bool use_game_exposure = true;
+  bool use_pre_exposure = true;
+  bool history_before_upscaler = true;
+
+  bool split_view = false;
+  float split_position = 0.5F;  // the share of the width, from the left, that stays untouched
+  Key overlay_key = *find_key("End");
+  Key toggle_key = *find_key("Pause");
+  Key split_key;
+
+  int dump_frames = 0;
+  std::string dump_folder;  // empty: "dumps" beside the log
+};
+
+struct NamedValue {
+  std::string name;
+  std::string value;
+  bool operator==(const NamedValue&) const = default;
+};
+
+// Every setting, as relume.ini spells it.
+std::vector<NamedValue> spell(const Settings& settings);
+std::vector<NamedValue> differences(const Settings& from, const Settings& to);
+
+// Returns what was wrong with the value and what was done about it; empty if it was taken as it stands.
+std::string assign(Settings& settings, std::string_view name, std::string_view value);
+
+}  // namespace relume::hosts

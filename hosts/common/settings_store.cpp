@@ -1,0 +1,186 @@
+#include "common/settings_store.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "common/ini.hpp"
+#include "common/legacy_settings.hpp"
+#include "common/text.hpp"
+
+namespace relume::hosts {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* own_name = "relume.ini";
+constexpr const char* own_section = "relume";
+constexpr const char* legacy_name = "dlssnr_on_amd.ini";
+constexpr const char* legacy_section = "DlssNrOnAmd";
+constexpr std::uintmax_t largest_file = 1 << 18;
+constexpr int most_complaints = 20;
+
+void anchor_paths(Settings& settings, const fs::path& folder) {
+  const char* home = std::getenv("HOME");
+  for (std::string* path : {&settings.model, &settings.hip_runtime, &settings.dump_folder}) {
+    if (home != nullptr && path->starts_with("~/")) path->replace(0, 1, home);
+    if (!path->empty() && to_path(*path).is_relative()) *path = to_text(folder / to_path(*path));
+  }
+}
+
+}  // namespace
+
+std::string variable_for(std::string_view name) {
+  std::string variable = "RELUME";
+  for (const char letter : name) {
+    const bool small = letter >= 'a';
+    if (!small) variable += '_';
+    variable += static_cast<char>(small ? letter - 'a' + 'A' : letter);
+  }
+  return variable;
+}
+
+std::string new_settings_file(const Settings& settings) {
+  std::string text = fmt::format(
+      "; Changes take effect at once. Remove the ; before a setting to use it.\n[{}]\nVersion={}\n",
+      own_section, settings_version);
+  const std::vector<NamedValue> changed = differences({}, settings);
+  for (const NamedValue& setting : spell(settings)) {
+    const bool is_default = std::ranges::find(changed, setting) == changed.end();
+    text += is_default ? fmt::format(";{}={}\n", setting.name, setting.value) : setting.name + "=\n";
+  }
+  IniDocument document(text);
+  for (const auto& [name, value] : changed) document.set(own_section, name, value);
+  return document.bytes();
+}
+
+SettingsStore::SettingsStore(fs::path folder, Log& log, fs::path shared_folder)
+    : folder_(std::move(folder)), shared_folder_(std::move(shared_folder)), log_(log) {
+  for (const NamedValue& setting : spell(settings_)) {
+    if (const char* value = std::getenv(variable_for(setting.name).c_str())) {
+      overrides_.push_back({setting.name, value});
+    }
+  }
+  reload();
+}
+
+fs::path SettingsStore::file() const {
+  std::error_code ignored;
+  const bool legacy = !fs::exists(folder_ / own_name, ignored) && fs::exists(folder_ / legacy_name, ignored);
+  return folder_ / (legacy ? legacy_name : own_name);
+}
+
+// Not mapped: an editor may cut the file short while we read it.
+SettingsStore::Source SettingsStore::read(const fs::path& path) {
+  std::error_code error;
+  if (!fs::exists(path, error)) return {path, ""};
+  if (fs::is_regular_file(path, error) && fs::file_size(path, error) <= largest_file) {
+    if (std::ifstream stream{path, std::ios::binary}) {
+      return {path, std::string(std::istreambuf_iterator<char>(stream), {})};
+    }
+  }
+  log_.once("settings: {} is not a readable file of up to {} KiB", to_text(path), largest_file >> 10);
+  // Another program may be writing it just now.
+  const auto known = std::ranges::find(sources_, path, &Source::path);
+  return known != sources_.end() ? *known : Source{path, std::nullopt};
+}
+
+std::vector<SettingsStore::Source> SettingsStore::read_all() {
+  std::vector<Source> sources;
+  if (!shared_folder_.empty()) sources.push_back(read(shared_folder_ / own_name));
+  sources.push_back(read(file()));
+  return sources;
+}
+
+void SettingsStore::apply(const Source& source, Settings& settings) {
+  const bool legacy = source.path.filename() == legacy_name;
+  const char* const section = legacy ? legacy_section : own_section;
+  std::vector<IniDocument::Entry> entries = IniDocument(source.bytes.value_or("")).entries();
+  if (legacy) {
+    assign_legacy_defaults(settings);
+    // Windows takes the first of two equal keys, and Async has replaced Inline.
+    std::ranges::reverse(entries);
+    std::ranges::stable_partition(entries, [](const auto& entry) { return !same_name(entry.name, "Async"); });
+  }
+  int complaints = 0;
+  for (const IniDocument::Entry& entry : entries) {
+    std::string complaint;
+    if (!entry.section.empty() && !same_name(entry.section, section)) {
+      Settings scratch;
+      if (!legacy && assign(scratch, entry.name, entry.value).empty()) complaint = "not in [relume]; ignored";
+    } else if (entry.name.empty()) {
+      complaint = "not of the form Name=value; ignored";
+    } else if (legacy) {
+      complaint = assign_legacy(settings, entry.name, entry.value);
+    } else if (!same_name(entry.name, "Version")) {
+      complaint = assign(settings, entry.name, entry.value);
+    } else if (std::strtol(entry.value.c_str(), nullptr, 10) > settings_version) {
+      complaint = "from a later relume; reading the settings that this one knows";
+    }
+    if (complaint.empty() || ++complaints > most_complaints) continue;
+    log_.once("settings: {}, line {}: {:.60}{}{:.60}: {}", to_text(source.path), entry.line, entry.name,
+              entry.name.empty() ? "" : "=", entry.value, complaint);
+  }
+  anchor_paths(settings, source.path.parent_path());
+}
+
+bool SettingsStore::refresh() {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_look_) return false;
+  next_look_ = now + std::chrono::milliseconds(500);
+  return reload();
+}
+
+bool SettingsStore::reload() try {
+  std::vector<Source> sources = read_all();
+  if (sources == sources_) return false;
+  sources_ = std::move(sources);
+
+  Settings settings;
+  for (const Source& source : sources_) apply(source, settings);
+  for (const auto& [name, value] : overrides_) {
+    const std::string complaint = assign(settings, name, value);
+    if (!complaint.empty()) log_.once("settings: {}={:.60}: {}", variable_for(name), value, complaint);
+  }
+  anchor_paths(settings, folder_);
+  const bool changed = !differences(settings_, settings).empty();
+  settings_ = std::move(settings);
+  return changed;
+} catch (const std::exception& error) {
+  log_.once("settings: {}", error.what());
+  return false;
+}
+
+bool SettingsStore::save(const Settings& changed) try {
+  const std::vector<NamedValue> changes = differences(settings_, changed);
+  if (changes.empty()) return true;
+  settings_ = changed;
+  // The player's latest word counts for more than the environment.
+  for (const NamedValue& change : changes) {
+    std::erase_if(overrides_, [&](const NamedValue& value) { return value.name == change.name; });
+  }
+
+  const fs::path path = folder_ / own_name;
+  const Source current = read(file());
+  if (!current.bytes) fail(Fault::file, "{} cannot be read", to_text(current.path));
+  std::string bytes = *current.bytes;
+  if (current.path != path || bytes.empty()) {
+    Settings carried_over;
+    apply(current, carried_over);
+    bytes = new_settings_file(carried_over);
+  }
+  IniDocument document(bytes);
+  for (const auto& [name, value] : changes) document.set(own_section, name, value);
+  bytes = document.bytes();
+  fs::create_directories(folder_);
+  write_file(path, std::as_bytes(std::span(bytes)));
+  return true;
+} catch (const std::exception& error) {
+  log_.once("settings: not saved: {}", error.what());
+  return false;
+}
+
+}  // namespace relume::hosts
