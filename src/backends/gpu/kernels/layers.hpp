@@ -46,10 +46,12 @@ RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const Input
   constexpr int part = Page::inputs;
   auto even = input.template read<part>(0);
   RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
-    const auto odd = input.template read<part>(first + part);
-    sums = multiply_add(even, team.template next_page<Page>(), sums);
-    if (first + 2 * part < inputs) even = input.template read<part>(first + 2 * part);
-    sums = multiply_add(odd, team.template next_page<Page>(), sums);
+    Codes<part> odd;
+    sums = multiply_add(even, team.template next_page<Page>(), sums,
+                        [&] { odd = input.template read<part>(first + part); });
+    sums = multiply_add(odd, team.template next_page<Page>(), sums, [&] {
+      if (first + 2 * part < inputs) even = input.template read<part>(first + 2 * part);
+    });
   }
   return sums;
 }

@@ -18,8 +18,10 @@ namespace relume::gpu::wave {
 inline constexpr int inputs_at_a_time = 32;
 inline constexpr int hidden_at_a_time = 32;
 
-template <bool FromZero, int Inputs, int Outputs, class Matrix>
-RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, const Matrix& right) {
+template <bool FromZero, int Inputs, int Outputs, class Matrix, class Meanwhile>
+RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, const Matrix& right,
+                            Meanwhile meanwhile) {
+  meanwhile();
   RELUME_UNROLLED(int input = 0; input < left.chunks; ++input) {
     RELUME_UNROLLED(int output = 0; output < sums.chunks; ++output) {
       multiply_codes(sums.runs[output], left.runs[input], right.square(input, output));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "backends/gpu/wave/nvidia_fp16.hpp"
 #include "backends/gpu/wave/nvidia_fp8.hpp"
 
@@ -69,8 +71,10 @@ RELUME_DEVICE void pin(Codes<Channels>& codes) {
 }
 
 // Waits for its own result. The matrix unit is kept busy by the other teams on the multiprocessor.
-template <bool FromZero, int Inputs, int Outputs, class Matrix>
-RELUME_DEVICE void multiply(Sums<Outputs>& sums, Codes<Inputs> left, const Matrix& right) {
+// Loads are counted together, so one started before the product would be waited for with its operands.
+template <bool FromZero, int Inputs, int Outputs, class Matrix, class Meanwhile>
+RELUME_DEVICE void multiply(Sums<Outputs>& sums, Codes<Inputs> left, const Matrix& right,
+                            Meanwhile meanwhile) {
   // In units of 16 bytes: the address, the step to the next 16 inputs, and the step to the next 8 outputs.
   const std::uint32_t first = shared_address(right.square(0, 0)) / 16 + (128 / 16 << 16);
   const auto descriptor = [&](int chunk) {
@@ -81,6 +85,10 @@ RELUME_DEVICE void multiply(Sums<Outputs>& sums, Codes<Inputs> left, const Matri
   pin(left);
   asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
   start_product<!FromZero>(sums, left.runs[0], descriptor(0));
+  if constexpr (!std::is_same_v<Meanwhile, NothingElse>) {
+    meanwhile();
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+  }
   RELUME_UNROLLED(int chunk = 1; chunk < left.chunks; ++chunk)
   start_product<true>(sums, left.runs[chunk], descriptor(chunk));
   asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" ::: "memory");

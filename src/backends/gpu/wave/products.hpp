@@ -34,13 +34,13 @@ template <bool FromZero, class Left, class Matrix>
 RELUME_DEVICE Sums<Matrix::outputs> accumulate(const Left& left, const Matrix& right,
                                                Sums<Matrix::outputs> sums) {
   if constexpr (std::is_same_v<Left, Codes<Matrix::inputs>>) {
-    multiply<FromZero>(sums, left, right);
+    multiply<FromZero>(sums, left, right, NothingElse{});
   } else if constexpr (Matrix::inputs <= inputs_at_a_time) {
-    multiply<FromZero>(sums, left.template read<Matrix::inputs>(0), right);
+    multiply<FromZero>(sums, left.template read<Matrix::inputs>(0), right, NothingElse{});
   } else {
     RELUME_ROLLED(int first = 0; first < Matrix::inputs; first += inputs_at_a_time) {
       multiply<false>(sums, left.template read<inputs_at_a_time>(first),
-                      inputs_of<inputs_at_a_time>(right, first));
+                      inputs_of<inputs_at_a_time>(right, first), NothingElse{});
     }
   }
   return sums;
@@ -50,6 +50,14 @@ template <class Left, class Matrix>
 RELUME_DEVICE Sums<Matrix::outputs> multiply_add(const Left& left, const Matrix& right,
                                                  const Sums<Matrix::outputs>& addend) {
   return accumulate<false>(left, right, addend);
+}
+
+// `meanwhile` starts loads that the product does not need, and they arrive while it runs.
+template <class Matrix, class Meanwhile>
+RELUME_DEVICE Sums<Matrix::outputs> multiply_add(const Codes<Matrix::inputs>& left, const Matrix& right,
+                                                 Sums<Matrix::outputs> sums, Meanwhile meanwhile) {
+  multiply<false>(sums, left, right, meanwhile);
+  return sums;
 }
 
 template <class Left, class Matrix>

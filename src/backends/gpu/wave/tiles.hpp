@@ -33,6 +33,11 @@ struct Halves {
   HalfRun runs[rows];
 };
 
+// For a product during which no loads are to be started.
+struct NothingElse {
+  RELUME_DEVICE void operator()() const {}
+};
+
 RELUME_DEVICE int team_thread() { return thread_index() & (team_threads - 1); }
 
 // Which of the tile's tokens a lane holds in a row.
