@@ -39,14 +39,6 @@ void store_codes(std::span<const float> rgba, std::byte* row) {
   }
 }
 
-void store_row(std::span<const float> rgba, Picture& picture, int y) {
-  switch (picture.samples()) {
-    case Samples::u8: store_codes<std::uint8_t>(rgba, picture.row(y)); break;
-    case Samples::u16: store_codes<std::uint16_t>(rgba, picture.row(y)); break;
-    case Samples::f32: std::memcpy(picture.row(y), rgba.data(), rgba.size_bytes()); break;
-  }
-}
-
 }  // namespace
 
 Picture::Picture(Size size, Samples samples)
@@ -76,6 +68,14 @@ void load_row(const Picture& picture, int y, std::span<float> rgba) {
     case Samples::u8: load_codes<std::uint8_t>(picture.row(y), rgba); break;
     case Samples::u16: load_codes<std::uint16_t>(picture.row(y), rgba); break;
     case Samples::f32: std::memcpy(rgba.data(), picture.row(y), rgba.size_bytes()); break;
+  }
+}
+
+void store_row(std::span<const float> rgba, Picture& picture, int y) {
+  switch (picture.samples()) {
+    case Samples::u8: store_codes<std::uint8_t>(rgba, picture.row(y)); break;
+    case Samples::u16: store_codes<std::uint16_t>(rgba, picture.row(y)); break;
+    case Samples::f32: std::memcpy(picture.row(y), rgba.data(), rgba.size_bytes()); break;
   }
 }
 

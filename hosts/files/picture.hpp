@@ -74,6 +74,7 @@ Size checked_size(std::int64_t width, std::int64_t height);
 
 // One row as floats: integer codes become 0 to 1, and nothing else changes.
 void load_row(const Picture& picture, int y, std::span<float> rgba);
+void store_row(std::span<const float> rgba, Picture& picture, int y);
 
 // Between linear and display-coded samples this applies the sRGB curve, and clips what is brighter than 1.
 Picture converted(const Picture& picture, Samples samples);

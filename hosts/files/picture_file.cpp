@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "files/exr.hpp"
+#include "files/interrupt.hpp"
 #include "files/jpeg.hpp"
 #include "files/png.hpp"
 
@@ -19,6 +20,12 @@ std::vector<std::byte> encode(const Picture& picture, Format format) {
 
 }  // namespace
 
+std::string lower_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
 std::optional<Format> format_of_content(Bytes file) {
   const std::string_view start(reinterpret_cast<const char*>(file.data()), file.size());
   if (start.starts_with("\x89PNG")) return Format::png;
@@ -28,8 +35,7 @@ std::optional<Format> format_of_content(Bytes file) {
 }
 
 std::optional<Format> format_of_name(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = lower_extension(path);
   if (extension == ".png") return Format::png;
   if (extension == ".jpg" || extension == ".jpeg") return Format::jpeg;
   if (extension == ".exr") return Format::exr;
@@ -65,11 +71,18 @@ Guide read_guide(const std::filesystem::path& path, Content content, const std::
 }
 
 void write_picture(const std::filesystem::path& path, const Picture& picture) {
-  write_file(path, about_file(path, [&] {
-               const auto format = format_of_name(path);
-               if (!format) fail(Fault::invalid_argument, "a picture's name must end in .png, .jpg or .exr");
-               return encode(picture, *format);
-             }));
+  const auto file = about_file(path, [&] {
+    const auto format = format_of_name(path);
+    if (!format) fail(Fault::invalid_argument, "a picture's name must end in .png, .jpg or .exr");
+    return encode(picture, *format);
+  });
+  const DelayInterrupts until_written;
+  write_file(path, file);
+}
+
+void check_writable(const std::filesystem::path& path) {
+  const DelayInterrupts until_removed;
+  const AtomicFile trial(path);
 }
 
 }  // namespace relume::files

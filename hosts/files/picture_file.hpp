@@ -12,6 +12,7 @@ namespace relume::files {
 
 enum class Format { png, jpeg, exr };
 
+std::string lower_extension(const std::filesystem::path& path);
 std::optional<Format> format_of_content(Bytes file);
 std::optional<Format> format_of_name(const std::filesystem::path& path);
 std::string_view extension_of(Format format);
@@ -25,6 +26,9 @@ Guide read_guide(const std::filesystem::path& path, Content content, const std::
 // The writer is chosen by the extension, and the samples are converted to what it can hold.
 void write_picture(const std::filesystem::path& path, const Picture& picture);
 
+// Fails as writing would, before any time is spent on the content.
+void check_writable(const std::filesystem::path& path);
+
 // Puts the file's name in front of any failure of `action`.
 template <class Action>
 auto about_file(const std::filesystem::path& path, const Action& action) {
@@ -34,8 +38,6 @@ auto about_file(const std::filesystem::path& path, const Action& action) {
     fail(failure.fault(), "{}: {}", printable_path(path), failure.what());
   } catch (const std::bad_alloc&) {
     fail(Fault::out_of_memory, "{}: out of memory", printable_path(path));
-  } catch (const std::exception& error) {
-    fail(Fault::device, "{}: {}", printable_path(path), printable(error.what()));
   }
 }
 

@@ -1,0 +1,57 @@
+#include "files/enhance.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "files/console.hpp"
+#include "files/interrupt.hpp"
+#include "files/sequence.hpp"
+#include "files/video.hpp"
+
+namespace relume::files {
+namespace {
+
+bool wants_raw_frames(const EnhanceOptions& options) {
+  const bool from_stdin = std::ranges::count(options.inputs, "-") > 0;
+  if (!from_stdin && options.output != "-" && options.raw_size.area() == 0) return false;
+  if (!from_stdin || options.inputs.size() > 1 || (!options.output.empty() && options.output != "-") ||
+      options.raw_size.area() == 0 || options.frames || options.resume) {
+    fail(Fault::invalid_argument,
+         "raw frames go from stdin to stdout, all of them: relume enhance - --size WxH");
+  }
+  if (isatty(STDOUT_FILENO) != 0) fail(Fault::invalid_argument, "will not write raw frames to a terminal");
+  return true;
+}
+
+}  // namespace
+
+bool enhance(const EnhanceOptions& options) {
+  handle_interrupts();
+  Enhancer enhancer(options);
+  if (wants_raw_frames(options)) {
+    enhance_raw_frames(enhancer, options);
+    return true;
+  }
+
+  Work work = plan_work(options);
+  std::size_t failures = work.problems.size();
+  for (const std::string& problem : work.problems) say(problem);
+  if (work.already_done > 0 && !options.quiet) say(fmt::format("{} already done", work.already_done));
+
+  const auto videos = std::ranges::stable_partition(
+      work.tasks, [](const Task& task) { return task.kind != Task::Kind::video; });
+  failures += enhance_pictures({work.tasks.begin(), videos.begin()}, enhancer, options);
+  for (const Task& video : videos) {
+    try {
+      if (!video.output.empty()) enhance_video(video, enhancer, options);
+    } catch (const Failure& failure) {
+      say(failure.what());
+      ++failures;
+    }
+  }
+  return failures == 0;
+}
+
+}  // namespace relume::files

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <relume/relume.h>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "files/picture.hpp"
+
+namespace relume::files {
+
+enum class History {
+  automatic,  // for frames that have motion
+  on,         // also for those without, as if nothing moved
+  off,
+};
+
+struct FrameRange {
+  std::int64_t first;
+  std::int64_t last;
+};
+
+// What `relume enhance` was asked to do. docs/commands.md describes each field under its flag's name.
+struct EnhanceOptions {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::string format;
+  bool side_by_side = false;
+  bool quiet = false;
+
+  std::string device = "auto";
+  std::string model;
+  std::string network;
+  relume_settings settings = relume_settings_init();
+  float exposure = 0;  // 0 has the pass meter it
+  std::string mask;
+  std::string dump_folder;
+
+  History history = History::automatic;
+  std::string layer;
+  std::string motion_layer;
+  std::string depth_layer;
+  std::string motion_files;
+  std::string depth_files;
+  std::array<float, 2> motion_scale{1, -1};  // renderers have Y up
+  std::optional<FrameRange> frames;
+  int warmup = 8;
+  bool resume = false;
+
+  std::string codec;
+  int crf = 16;
+  Size raw_size;
+  Samples raw_samples = Samples::u8;
+};
+
+}  // namespace relume::files

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace relume::files {
+
+struct CloseStream {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, CloseStream>;
+
+// Another program, found on the PATH and started without a shell. If it still runs at the end, it is killed.
+class Process {
+ public:
+  // Each of the program's descriptors in `piped` becomes a pipe: 0 from us, any other to us. Its stderr is
+  // kept for errors(); stdin and stdout, unless piped, lead nowhere.
+  Process(const std::vector<std::string>& command, const std::vector<int>& piped);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  [[nodiscard]] std::FILE* pipe(int descriptor) const { return pipes_.at(descriptor).get(); }
+  [[nodiscard]] pid_t id() const { return id_; }
+
+  // Closes the pipes and waits. The result is the exit status, or 128 plus the signal that ended it.
+  int wait();
+  [[nodiscard]] std::string errors() const;  // the first few kilobytes
+
+ private:
+  pid_t id_ = 0;
+  int status_ = 0;
+  std::vector<Stream> pipes_;
+  Stream errors_;
+};
+
+// Without its line break. False at the end of the stream.
+bool read_line(std::FILE* stream, std::string& line);
+
+}  // namespace relume::files

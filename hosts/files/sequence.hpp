@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "files/enhancer.hpp"
+#include "files/tasks.hpp"
+
+namespace relume::files {
+
+// Enhances pictures and dumps in their order, while other threads read ahead and write behind. Each file that
+// fails is reported; the result is how many did.
+std::size_t enhance_pictures(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options);
+
+}  // namespace relume::files

@@ -1,0 +1,226 @@
+#include "files/tasks.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "files/picture_file.hpp"
+
+namespace relume::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The same for every link to a file and every spelling of its path.
+using Identity = std::optional<std::pair<dev_t, ino_t>>;
+
+Identity identity_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return std::pair(status.st_dev, status.st_ino);
+}
+
+// Whatever is neither a picture nor a dump is left to ffmpeg to judge.
+Task::Kind kind_of(const fs::path& input) {
+  if (lower_extension(input) == ".json") return Task::Kind::dump;
+  if (format_of_name(input) || format_of_content(MappedFile(input).bytes())) return Task::Kind::picture;
+  return Task::Kind::video;
+}
+
+fs::path numbered_like(const std::string& name, const Input& input) {
+  const auto pattern = FramePattern::of(name);
+  if (!pattern) return name;
+  if (!input.name.number) {
+    fail(Fault::file, "{}: the name has no frame number to put into {}", printable_path(input.path),
+         printable(name));
+  }
+  return pattern->with(*input.name.number);
+}
+
+class OutputNames {
+ public:
+  OutputNames(const EnhanceOptions& options, std::size_t inputs)
+      : options_(options), output_(options.output) {
+    std::error_code ignored;
+    if (output_.empty()) return;
+    if (fs::is_directory(output_, ignored) || !output_.has_extension()) {
+      folder_ = output_;
+    } else if ((pattern_ = FramePattern::of(output_))) {
+      folder_ = output_.parent_path();
+    } else if (inputs > 1) {
+      fail(Fault::invalid_argument,
+           "{} inputs cannot go to the one file {}; name a folder/ or a pattern_####", inputs,
+           printable_path(output_));
+    }
+    if (!options.format.empty() && folder_ != output_) {
+      fail(Fault::invalid_argument, "--format needs a folder: the name {} chooses its own",
+           printable_path(output_));
+    }
+  }
+
+  [[nodiscard]] fs::path of(const Input& input, Task::Kind kind) const {
+    fs::path name = unchecked(input, kind);
+    if (kind == Task::Kind::video && format_of_name(name)) {
+      fail(Fault::format, "{}: not a PNG, JPEG or OpenEXR picture, and a video cannot go to {}",
+           printable_path(input.path), printable_path(name));
+    }
+    if (kind != Task::Kind::video && !format_of_name(name)) {
+      fail(Fault::invalid_argument, "{}: a picture's name must end in .png, .jpg or .exr",
+           printable_path(name));
+    }
+    return name;
+  }
+
+  void make_folder() const {
+    std::error_code error;
+    if (!folder_.empty()) fs::create_directories(folder_, error);
+    if (error) fail(Fault::file, "{}: cannot make the folder: {}", printable_path(folder_), error.message());
+  }
+
+ private:
+  [[nodiscard]] fs::path unchecked(const Input& input, Task::Kind kind) const {
+    if (pattern_) return numbered_like(options_.output, input);
+    if (output_ != folder_) return output_;
+    const std::string stem = input.path.stem().string();
+    if (folder_.empty())
+      return input.path.parent_path() / fmt::format("{}{}{}", stem, result_mark, extension(input, kind));
+    return folder_ / (stem + extension(input, kind));
+  }
+
+  [[nodiscard]] std::string extension(const Input& input, Task::Kind kind) const {
+    if (kind == Task::Kind::video)
+      return input.path.has_extension() ? input.path.extension().string() : ".mkv";
+    if (!options_.format.empty()) return fmt::format(".{}", options_.format);
+    if (kind == Task::Kind::dump) return ".exr";
+    if (format_of_name(input.path)) return input.path.extension().string();
+    return std::string(extension_of(format_of_content(MappedFile(input.path).bytes()).value_or(Format::png)));
+  }
+
+  const EnhanceOptions& options_;
+  fs::path output_;
+  fs::path folder_;
+  std::optional<FramePattern> pattern_;
+};
+
+class Planner {
+ public:
+  explicit Planner(const EnhanceOptions& options) : options_(options) {}
+
+  Work plan() {
+    gather_inputs();
+    const OutputNames names(
+        options_, std::ranges::count_if(inputs_, [&](const Input& input) { return in_range(input); }));
+    std::vector<Task> tasks;
+    for (const Input* previous = nullptr; const Input& input : inputs_) {
+      noting_problems([&] {
+        tasks.push_back(task_for(input, names));
+        tasks.back().follows = previous != nullptr && input.name.follows(previous->name);
+        previous = &input;
+      });
+    }
+    protect_files(tasks);
+    keep_wanted(std::move(tasks));
+    if (!work_.tasks.empty()) names.make_folder();
+    return std::move(work_);
+  }
+
+ private:
+  // A problem with one input leaves the others to be done; wrong usage stops everything.
+  template <class Action>
+  void noting_problems(const Action& action) {
+    try {
+      action();
+    } catch (const Failure& failure) {
+      if (failure.fault() == Fault::invalid_argument) throw;
+      work_.problems.emplace_back(failure.what());
+    }
+  }
+
+  [[nodiscard]] bool in_range(const Input& input) const {
+    const auto& range = options_.frames;
+    return !range || (input.name.number >= range->first && input.name.number <= range->last);
+  }
+
+  void gather_inputs() {
+    for (const std::string& argument : options_.inputs) {
+      noting_problems([&] { std::ranges::move(expand(argument), std::back_inserter(inputs_)); });
+    }
+    std::ranges::sort(inputs_, {}, [](const Input& input) { return std::tie(input.name, input.path); });
+    inputs_.erase(std::ranges::unique(inputs_, {}, &Input::path).begin(), inputs_.end());
+    if (!inputs_.empty() &&
+        std::ranges::none_of(inputs_, [&](const Input& input) { return in_range(input); })) {
+      fail(Fault::file, "no input has a frame number from {} to {}", options_.frames->first,
+           options_.frames->last);
+    }
+  }
+
+  [[nodiscard]] Task task_for(const Input& input, const OutputNames& names) const {
+    Task task{.kind = kind_of(input.path), .input = input.path, .number = input.name.number.value_or(0)};
+    if (task.kind == Task::Kind::video && options_.frames) {
+      fail(Fault::unsupported, "{}: --frames is for numbered pictures, not for video",
+           printable_path(input.path));
+    }
+    if (task.kind == Task::Kind::picture) {
+      task.motion = numbered_like(options_.motion_files, input);
+      task.depth = numbered_like(options_.depth_files, input);
+    }
+    if (in_range(input)) task.output = names.of(input, task.kind);
+    return task;
+  }
+
+  void protect_files(std::vector<Task>& tasks) {
+    std::set<Identity> read{identity_of(options_.model), identity_of(options_.mask)};
+    for (const Input& input : inputs_) read.insert(identity_of(input.path));
+    for (const Task& task : tasks) read.insert({identity_of(task.motion), identity_of(task.depth)});
+    read.erase(std::nullopt);
+
+    std::map<fs::path, fs::path> written;
+    for (Task& task : tasks) {
+      if (task.output.empty()) continue;
+      const fs::path output = std::exchange(task.output, {});
+      noting_problems([&] {
+        if (read.contains(identity_of(output))) {
+          fail(Fault::file, "{}: will not write over an input; choose another name with -o",
+               printable_path(output));
+        }
+        std::error_code error;
+        const fs::path resolved = fs::weakly_canonical(fs::absolute(output), error);
+        if (const auto [first, fresh] = written.emplace(error ? output : resolved, task.input); !fresh) {
+          fail(Fault::file, "{}: its result, {}, would replace that of {}", printable_path(task.input),
+               printable_path(output), printable_path(first->second));
+        }
+        if (options_.resume && fs::is_regular_file(output, error)) {
+          ++work_.already_done;
+        } else {
+          task.output = output;
+        }
+      });
+    }
+  }
+
+  // The tasks that have an output, and up to `warmup` frames before each run of them.
+  void keep_wanted(std::vector<Task> tasks) {
+    int warmup_left = 0;
+    for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
+      if (task->output.empty() && warmup_left == 0) continue;
+      warmup_left = task->output.empty() ? warmup_left - 1 : options_.warmup;
+      if (!task->follows || task->kind == Task::Kind::video) warmup_left = 0;
+      const auto before = std::next(task);
+      if (warmup_left == 0 && task->follows && before->output.empty()) task->follows = false;
+      work_.tasks.push_back(std::move(*task));
+    }
+    std::ranges::reverse(work_.tasks);
+  }
+
+  const EnhanceOptions& options_;
+  std::vector<Input> inputs_;
+  Work work_;
+};
+
+}  // namespace
+
+Work plan_work(const EnhanceOptions& options) { return Planner(options).plan(); }
+
+}  // namespace relume::files

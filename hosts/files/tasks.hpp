@@ -1,0 +1,31 @@
+#pragma once
+
+#include "files/names.hpp"
+#include "files/options.hpp"
+
+namespace relume::files {
+
+// One input file, and what is to become of it.
+struct Task {
+  enum class Kind { picture, dump, video };
+
+  Kind kind = Kind::picture;
+  std::filesystem::path input;
+  std::filesystem::path motion;  // separate guide files, if any
+  std::filesystem::path depth;
+  std::filesystem::path output;  // empty for a frame that only warms the history up
+  std::int64_t number = 0;
+  bool follows = false;  // the task before is the previous frame of the same sequence
+};
+
+struct Work {
+  std::vector<Task> tasks;
+  std::vector<std::string> problems;  // inputs that got no task, and why
+  std::size_t already_done = 0;       // left out by --resume
+};
+
+// Expands the inputs, puts them in order, names their results and makes the folder for those. No task writes
+// over a file that the job reads, under any name, or over another task's result.
+Work plan_work(const EnhanceOptions& options);
+
+}  // namespace relume::files
