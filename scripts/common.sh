@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the repository's root.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
+source scripts/packages.sh
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+  exit 1
+}
+
+usage() {
+  printf 'usage: %s\n' "$*" >&2
+  exit 2
+}
+
+have() { command -v "$1" >/dev/null; }
+
+is_installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
+
+apt_get() {
+  local elevate=()
+  ((EUID == 0)) || elevate=(sudo)
+  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" >/dev/null
+}
+
+# Installs those of the packages that are missing. Where it cannot, it names them and lets the job try anyway:
+# another system has them under other names.
+install_packages() {
+  if ! have apt-get; then
+    say "This is not Debian. Make sure that you have the equivalents of: $*"
+    return
+  fi
+  local package missing=() offered=()
+  for package; do is_installed "$package" || missing+=("$package"); done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)) && ! have sudo; then
+    say "There is no sudo. As root, run: apt-get install ${missing[*]}"
+    return
+  fi
+
+  say "Installing ${missing[*]}"
+  apt_get update || say "Some package lists could not be updated"
+  for package in "${missing[@]}"; do
+    if [[ $(LC_ALL=C apt-cache policy "$package") == *"Candidate: "[0-9]* ]]; then
+      offered+=("$package")
+    else
+      say "This system does not offer $package; going on without it"
+    fi
+  done
+  ((${#offered[@]} == 0)) || apt_get install --yes --no-install-recommends "${offered[@]}" ||
+    die "could not install ${offered[*]}"
+}
+
+# configure PRESET [CMAKE_OPTION...]
+configure() {
+  local options=()
+  if have ccache; then options+=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
+  # CMake refuses a cache that was made for another path, as after the checkout has been moved or copied.
+  if [[ -f build/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" build/CMakeCache.txt; then
+    options+=(--fresh)
+  fi
+  cmake --preset "$@" "${options[@]}" >&2
+}
+
+# build TARGET...
+build() {
+  say "Building"
+  cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@" >&2
+}

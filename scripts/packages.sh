@@ -1,0 +1,20 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that each job needs. Sourced by scripts/common.sh.
+
+build_packages=(
+  g++ cmake ninja-build pkgconf
+  libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
+  libjpeg-dev libopenexr-dev libpng-dev
+)
+
+radeon_packages=(clang-22 lld-22)
+
+test_packages=(
+  libgtest-dev libgmock-dev libboost-context-dev
+  libvulkan-dev mesa-vulkan-drivers
+  ffmpeg git time
+)
+
+lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)
+
+packaging_packages=(dpkg-dev file)
