@@ -1,0 +1,17 @@
+find_package(PNG REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(OpenEXR 3 REQUIRED)
+
+add_library(relume_test_pictures STATIC pictures.cpp exr_files.cpp)
+target_compile_options(relume_test_pictures PRIVATE -O1)
+target_link_libraries(relume_test_pictures PUBLIC relume_pictures relume_test_support PRIVATE OpenEXR::OpenEXR)
+
+relume_add_tests(pictures
+  SOURCES codec_test.cpp exr_test.cpp
+  LIBRARIES relume_test_pictures PNG::PNG JPEG::JPEG)
+
+relume_add_tests(command_line
+  SOURCES command_line.cpp enhance_test.cpp sequence_test.cpp video_test.cpp
+  LIBRARIES relume_test_pictures relume_files
+  PROPERTIES TIMEOUT 600)
+add_dependencies(test_command_line relume_cli)

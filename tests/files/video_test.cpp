@@ -1,0 +1,176 @@
+#include <csignal>
+#include <thread>
+
+#include "command_line.hpp"
+#include "files/process.hpp"
+
+namespace relume::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Video : public CommandLine {
+ protected:
+  void SetUp() override {
+    CommandLine::SetUp();
+    if (run({"ffmpeg", "-version"}).status != 0) GTEST_SKIP() << "needs ffmpeg";
+  }
+
+  std::string ffmpeg(const Words& arguments) {
+    const Outcome outcome = run(Words{"ffmpeg", "-v", "error", "-y"} + arguments);
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return outcome.out;
+  }
+
+  // Coloured bars at 29.97 frames a second, with a tone.
+  void film(const std::string& name, int frames, const Words& options = {},
+            const std::string& size = "64x48") {
+    const std::string graph = fmt::format("smptebars={}:r=30000/1001,trim=end_frame={}[out0];sine=d={}[out1]",
+                                          size, frames, frames / 30.0);
+    ffmpeg(Words{"-f", "lavfi", "-i", graph} + options + Words{"file:" + name});
+  }
+
+  std::string probe(const std::string& name, const std::string& entries, const std::string& streams = "v") {
+    return run({"ffprobe", "-v", "error", "-select_streams", streams, "-show_entries", entries, "-of",
+                "compact", "file:" + name})
+        .out;
+  }
+
+  // Of the first frames, as ffmpeg shows them.
+  double likeness(const std::string& first, const std::string& second) {
+    ffmpeg({"-i", first, "-frames:v", "1", "-update", "1", "first.png"});
+    ffmpeg({"-i", second, "-frames:v", "1", "-update", "1", "second.png"});
+    return psnr("first.png", "second.png");
+  }
+};
+
+TEST_F(Video, KeepsFramesLengthAndSoundUnderAnyName) {
+  const std::string name = "-a b;$(x) 图:%d.mp4", result = "-a b;$(x) 图:%d.enhanced.mp4";
+  film(name, 6, {"-metadata", "title=Holiday"});
+  const Outcome outcome = enhance({"--", name});
+  EXPECT_EQ(outcome.out, result + "\n");
+  EXPECT_EQ(outcome.errors, "");
+  const std::string facts =
+      "stream=width,height,pix_fmt,r_frame_rate,nb_frames,duration,start_time:format_tags=title";
+  EXPECT_THAT(probe(result, facts), HasSubstr("nb_frames=6"));
+  EXPECT_EQ(probe(result, facts), probe(name, facts));
+  const auto sound = [&](const std::string& file) {
+    return ffmpeg({"-i", "file:" + file, "-vn", "-f", "md5", "-"});
+  };
+  EXPECT_EQ(sound(result), sound(name));
+  EXPECT_THAT(listing(), ElementsAre(result, name));
+  EXPECT_LT(likeness("file:" + name, "file:" + result), 38);
+}
+
+TEST_F(Video, KeepsTenBitsColourTagsAndPixelShape) {
+  const std::string facts =
+      "stream=pix_fmt,color_space,color_primaries,color_transfer,color_range,sample_aspect_ratio,r_frame_"
+      "rate";
+  for (const Words& tags : std::vector<Words>{
+           {"-pix_fmt", "yuv444p10le", "-colorspace", "bt2020nc", "-color_primaries", "bt2020", "-color_trc",
+            "smpte2084", "-color_range", "tv"},
+           {"-pix_fmt", "yuv444p", "-colorspace", "bt709", "-color_range", "pc", "-aspect", "16:9"}}) {
+    // Mild colours, so that all lie inside RGB whatever the matrix.
+    film("a.mkv", 2, tags + Words{"-vf", "hue=s=0.4,lutyuv=y=val/2+maxval/4", "-c:v", "ffv1"});
+    enhance({"a.mkv", "--intensity", "0", "--codec", "ffv1"});
+    EXPECT_THAT(probe("a.enhanced.mkv", facts), HasSubstr(tags[1]));
+    EXPECT_EQ(probe("a.enhanced.mkv", facts), probe("a.mkv", facts));
+    EXPECT_GT(likeness("a.mkv", "a.enhanced.mkv"), tags[1] == "yuv444p" ? 46 : 56);
+  }
+}
+
+TEST_F(Video, APhoneClipComesOutUpright) {
+  film("flat.mp4", 2);
+  // A quarter turn in the track's matrix; the option that sets it differs between versions of ffmpeg.
+  std::string file = content_of(folder / "flat.mp4");
+  save(folder / "a.mp4", file.replace(file.find("tkhd") + 44, 20,
+                                      std::string("\0\0\0\0\0\1\0\0\0\0\0\0\xFF\xFF\0\0\0\0\0\0", 20)));
+  enhance({"a.mp4", "--intensity", "0"});
+  EXPECT_EQ(probe("a.enhanced.mp4", "stream=width,height"), "stream|width=48|height=64\n");
+  EXPECT_GT(likeness("a.mp4", "a.enhanced.mp4"), 26);
+}
+
+TEST_F(Video, AVariableRateAndALateStartStayInStepWithTheSound) {
+  film("a.mkv", 20,
+       {"-vf", "select='between(n,4,8)+eq(n,12)+eq(n,19)'", "-fps_mode", "passthrough", "-c:v", "ffv1",
+        "-c:a", "flac"});
+  enhance({"a.mkv"});
+  EXPECT_THAT(probe("a.mkv", "frame=pts"), HasSubstr("pts=400"));
+  const auto times = [&](const std::string& name) {
+    return ffmpeg({"-i", name, "-an", "-fps_mode", "passthrough", "-f", "mkvtimestamp_v2", "-"});
+  };
+  EXPECT_EQ(times("a.enhanced.mkv"), times("a.mkv"));
+}
+
+TEST_F(Video, ChangesContainerAndWidth) {
+  film("a.avi", 2, {"-c:v", "png"});
+  enhance({"a.avi", "-o", "b.mp4", "--side-by-side"});
+  EXPECT_EQ(probe("b.mp4", "stream=width,nb_frames"), "stream|width=128|nb_frames=2\n");
+  EXPECT_THAT(probe("b.mp4", "stream=codec_name", "a"), HasSubstr("aac"));
+}
+
+TEST_F(Video, FaultsAreOneLineAndLeaveNoFile) {
+  film("a.mp4", 12, {"-movflags", "faststart", "-c:v", "mjpeg", "-an"});
+  const std::string file = content_of(folder / "a.mp4");
+  save(folder / "cut.mp4", file.substr(0, file.size() / 2));
+  save(folder / "notes.txt", std::string(3000, 'a'));
+  expect_refusal(try_enhance({"cut.mp4"}), 1, "cut.mp4: the video is cut off");
+  expect_refusal(try_enhance({"notes.txt"}), 1, "notes.txt: not a PNG, JPEG or OpenEXR picture");
+  expect_refusal(try_enhance({"a.mp4", "--codec", "nonesuch"}), 1, "Unknown encoder");
+  expect_refusal(try_enhance({"a.mp4", "-o", "a.mp4"}), 1, "will not write over an input");
+  expect_refusal(run(Words{"PATH=."} + enhance_command({"a.mp4"})), 1, "ffprobe is not installed");
+  expect_refusal(run(Words{"prlimit", "--fsize=1000"} + enhance_command({"a.mp4"})), 1,
+                 "cannot write a.enhanced.mp4");
+  EXPECT_THAT(listing(), ElementsAre("a.mp4", "cut.mp4", "notes.txt"));
+}
+
+TEST_F(Video, ASignalLeavesNoFile) {
+  film("a.mp4", 3000, {"-an", "-c:v", "mjpeg"});
+  files::Process job(in_folder(enhance_command({"a.mp4"})), {});
+  const auto is_writing = [&] { return listing().begin()->ends_with(".part.mp4"); };
+  for (int tries = 0; tries < 6000 && !is_writing(); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  ASSERT_TRUE(is_writing());
+  kill(job.id(), SIGTERM);
+  EXPECT_EQ(job.wait(), 128 + SIGTERM);
+  EXPECT_THAT(listing(), ElementsAre("a.mp4"));
+}
+
+TEST_F(Video, TenTimesTheLengthTakesTheSameMemory) {
+  SKIP_UNLESS_FULL_RUN();
+  const auto memory_for = [&](int frames) {
+    film("a.mkv", frames, {"-c:v", "ffv1", "-pix_fmt", "yuv420p10le"}, "320x320");
+    const double peak =
+        peak_memory(enhance_command({"a.mkv", "--codec", "ffv1", "-o", fmt::format("{}.mkv", frames)}));
+    EXPECT_TRUE(listing().contains(fmt::format("{}.mkv", frames)));
+    return peak;
+  };
+  const double for_short = memory_for(30);
+  EXPECT_LT(memory_for(300), for_short + 16);  // the extra frames hold 210 MiB
+}
+
+TEST_F(CommandLine, RawFramesGoFromStdinToStdout) {
+  for (const auto& [format, samples] :
+       {std::pair("rgba", files::Samples::u8), {"rgba64le", files::Samples::u16}}) {
+    const auto raw = [&](const std::string& name) {
+      const files::Picture picture = get(name);
+      return std::string(reinterpret_cast<const char*>(picture.row(0)), picture.pixels().size());
+    };
+    put("a.png", scene({6, 5}, samples));
+    put("b.png", scene({6, 5}, samples, true, 1));
+    enhance({"a.png", "b.png"});
+    const Words command = Words{"sh", "-c", R"("$@" <raw)", "sh"} +
+                          enhance_command({"-", "--size", "6x5", "--pixel-format", format});
+    save(folder / "raw", raw("a.png") + raw("b.png"));
+    EXPECT_EQ(run(command).out, raw("a.enhanced.png") + raw("b.enhanced.png"));
+
+    save(folder / "raw", raw("a.png") + "abc");
+    const Outcome cut = run(command);
+    expect_refusal(cut, 1, "stdin: the last frame is cut off after 3 of");
+    EXPECT_EQ(cut.out, raw("a.enhanced.png"));
+  }
+}
+
+}  // namespace
+}  // namespace relume::test
