@@ -10,7 +10,7 @@ build_packages=(
 radeon_packages=(clang-22 lld-22)
 
 test_packages=(
-  libgtest-dev libgmock-dev libboost-context-dev
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context-dev
   libvulkan-dev mesa-vulkan-drivers
   ffmpeg git time
 )

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
   bench_command.cpp
+  file_commands.cpp
   inspect_commands.cpp
   main.cpp
 )
@@ -13,5 +14,6 @@ target_link_libraries(relume_cli PRIVATE
   relume_backends
   relume_base
   relume_bench
+  relume_files
   relume_inspect
 )

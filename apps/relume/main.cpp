@@ -46,6 +46,7 @@ int run(int count, char** arguments) {
   CLI::App app("Neural rendering for games, pictures and video, on Radeon, NVIDIA and CPUs.", "relume");
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
+  add_file_commands(app);
   add_inspect_commands(app);
   add_bench_command(app);
 
