@@ -94,6 +94,8 @@ std::optional<ExrLayer> find_layer(const std::vector<ExrPart>& parts, const Laye
   const Convention& convention = convention_of(query.content);
   std::vector<ExrLayer> candidates;
   for (const Group& group : groups_of(parts)) {
+    // The Z of a normal or a position is no depth.
+    if (query.content == Content::depth && query.name.empty() && group.channels.contains("x")) continue;
     if (auto layer = layer_of(group, convention)) candidates.push_back(std::move(*layer));
   }
 

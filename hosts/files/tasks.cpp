@@ -120,9 +120,9 @@ class Planner {
         previous = &input;
       });
     }
+    if (!tasks.empty()) names.make_folder();  // first, or a way through it ("new/../") would not resolve
     protect_files(tasks);
     keep_wanted(std::move(tasks));
-    if (!work_.tasks.empty()) names.make_folder();
     return std::move(work_);
   }
 

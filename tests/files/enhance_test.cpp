@@ -67,7 +67,7 @@ TEST_F(Enhance, KeepsDepthAndAlphaAtAnySize) {
     ASSERT_EQ(std::pair(result.size(), result.samples()), form);
     const auto before = values_of(get(name)), after = values_of(result);
     for (std::size_t at = 3; at < before.size(); at += 4) ASSERT_EQ(after[at], before[at]);
-    EXPECT_EQ(same("out/" + name, name), name == "a.png");  // its one pixel is transparent
+    EXPECT_NE(after, before);
     EXPECT_TRUE(same("untouched/" + name, name));
   }
 }

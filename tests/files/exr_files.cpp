@@ -9,6 +9,8 @@
 #include <ImfStringAttribute.h>
 #include <ImfTiledOutputPart.h>
 
+#include <algorithm>
+
 #include "pictures.hpp"
 
 namespace relume::test {
