@@ -8,5 +8,6 @@ target_include_directories(relume_pictures PUBLIC ${PROJECT_SOURCE_DIR}/hosts)
 target_link_libraries(relume_pictures PUBLIC relume_base PRIVATE PNG::PNG JPEG::JPEG OpenEXR::OpenEXR)
 
 add_library(relume_files STATIC
-  console.cpp enhance.cpp enhancer.cpp ffmpeg.cpp names.cpp process.cpp sequence.cpp tasks.cpp video.cpp)
+  console.cpp enhance.cpp enhancer.cpp ffmpeg.cpp names.cpp sequence.cpp tasks.cpp video.cpp
+  process_posix.cpp system_posix.cpp)
 target_link_libraries(relume_files PUBLIC relume_pictures relume_static)

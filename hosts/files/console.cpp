@@ -1,13 +1,13 @@
 #include "files/console.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
 
 #include "base/files.hpp"
+#include "files/system.hpp"
 
 namespace relume::files {
 namespace {
@@ -43,7 +43,7 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
 }
 
 Progress::Progress(std::size_t total, bool quiet)
-    : total_(total), shown_(!quiet && total != 1 && isatty(STDERR_FILENO) != 0) {}
+    : total_(total), shown_(!quiet && total != 1 && is_terminal(stderr)) {}
 
 Progress::~Progress() { erase_bar(); }
 

@@ -1,13 +1,12 @@
 #include "files/enhance.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "files/console.hpp"
 #include "files/interrupt.hpp"
 #include "files/sequence.hpp"
+#include "files/system.hpp"
 #include "files/video.hpp"
 
 namespace relume::files {
@@ -21,7 +20,7 @@ bool wants_raw_frames(const EnhanceOptions& options) {
     fail(Fault::invalid_argument,
          "raw frames go from stdin to stdout, all of them: relume enhance - --size WxH");
   }
-  if (isatty(STDOUT_FILENO) != 0) fail(Fault::invalid_argument, "will not write raw frames to a terminal");
+  if (is_terminal(stdout)) fail(Fault::invalid_argument, "will not write raw frames to a terminal");
   return true;
 }
 

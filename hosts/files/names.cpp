@@ -1,11 +1,10 @@
 #include "files/names.hpp"
 
-#include <glob.h>
-
 #include <cctype>
 #include <charconv>
 
 #include "files/picture_file.hpp"
+#include "files/system.hpp"
 
 namespace relume::files {
 namespace {
@@ -32,14 +31,6 @@ std::vector<fs::path> files_in(const fs::path& folder) {
   }
   if (error) fail(Fault::file, "{}: cannot read: {}", printable_path(folder), error.message());
   return files;
-}
-
-std::vector<fs::path> matches_of_glob(const std::string& pattern) {
-  glob_t matches{};
-  glob(pattern.c_str(), 0, nullptr, &matches);
-  std::vector<fs::path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
-  globfree(&matches);
-  return paths;
 }
 
 bool is_result(const fs::path& path) { return path.stem().string().ends_with(result_mark); }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdio>
 #include <memory>
 #include <string>
@@ -25,14 +23,14 @@ class Process {
   ~Process();
 
   [[nodiscard]] std::FILE* pipe(int descriptor) const { return pipes_.at(descriptor).get(); }
-  [[nodiscard]] pid_t id() const { return id_; }
+  [[nodiscard]] int id() const { return id_; }
 
   // Closes the pipes and waits. The result is the exit status, or 128 plus the signal that ended it.
   int wait();
   [[nodiscard]] std::string errors() const;  // the first few kilobytes
 
  private:
-  pid_t id_ = 0;
+  int id_ = 0;
   int status_ = 0;
   std::vector<Stream> pipes_;
   Stream errors_;

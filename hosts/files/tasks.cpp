@@ -1,26 +1,16 @@
 #include "files/tasks.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "files/picture_file.hpp"
+#include "files/system.hpp"
 
 namespace relume::files {
 namespace {
 
 namespace fs = std::filesystem;
-
-// The same for every link to a file and every spelling of its path.
-using Identity = std::optional<std::pair<dev_t, ino_t>>;
-
-Identity identity_of(const fs::path& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
-}
 
 // Whatever is neither a picture nor a dump is left to ffmpeg to judge.
 Task::Kind kind_of(const fs::path& input) {
@@ -171,7 +161,7 @@ class Planner {
   }
 
   void protect_files(std::vector<Task>& tasks) {
-    std::set<Identity> read{identity_of(options_.model), identity_of(options_.mask)};
+    std::set<FileIdentity> read{identity_of(options_.model), identity_of(options_.mask)};
     for (const Input& input : inputs_) read.insert(identity_of(input.path));
     for (const Task& task : tasks) read.insert({identity_of(task.motion), identity_of(task.depth)});
     read.erase(std::nullopt);
