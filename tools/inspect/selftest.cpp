@@ -38,13 +38,13 @@ class Report {
   }
 
   // A probe has dozens of verdicts: this shows those that failed, or else the worst.
-  void add(std::vector<ProbeVerdict> verdicts) {
-    std::ranges::stable_sort(verdicts, std::greater{}, [](const ProbeVerdict& found) {
-      return found.verdict.passed ? std::max(found.verdict.score.relative, found.verdict.score.rim) : 1;
-    });
+  void add(const std::vector<ProbeVerdict>& verdicts) {
+    const int failed_before = failed_;
     for (const ProbeVerdict& found : verdicts) {
-      if (!found.verdict.passed || &found == &verdicts.front()) add(found.verdict);
+      if (!found.verdict.passed) add(found.verdict);
     }
+    const auto distance = [](const ProbeVerdict& found) { return found.verdict.score.relative; };
+    if (failed_ == failed_before) add(std::ranges::max(verdicts, {}, distance).verdict);
   }
 
   [[nodiscard]] bool finish() const {

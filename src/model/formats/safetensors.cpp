@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "model/formats/json.hpp"
 
@@ -172,8 +173,8 @@ void write_safetensors(const StoredModel& stored, const Sink& sink) {
   tensors.emplace_back(blend_scale_entry(), std::as_bytes(std::span(&model.blend_scale, 1)));
   if (!stored.unused.empty()) tensors.emplace_back(unused_entry(topology), stored.unused);
   // Widest types first, so that every tensor is aligned for readers that map the file.
-  std::ranges::stable_sort(tensors, std::greater{},
-                           [](const auto& tensor) { return tensor.first.value_bytes; });
+  std::ranges::sort(tensors, std::greater{},
+                    [](const auto& tensor) { return std::tie(tensor.first.value_bytes, tensor.first.name); });
 
   nlohmann::json header;
   nlohmann::json& metadata = header[metadata_key] = stored.notes;
