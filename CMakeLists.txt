@@ -18,6 +18,7 @@ add_subdirectory(apps/relume)
 
 if(RELUME_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

@@ -1,6 +1,7 @@
 // Ownership and exceptions for relume.h, which documents every call. Header only; C++17.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -118,6 +119,29 @@ class Buffer : public Handle<relume_buffer, relume_buffer_release> {
   void read(size_t offset, void* data, size_t bytes) const {
     check(relume_buffer_read(get(), offset, data, bytes));
   }
+};
+
+// Keeps shared buffers for reuse, because some drivers never free what they have imported. `Shared` holds
+// your API's resource and the Buffer imported from it. One thread at a time may use a pool.
+template <class Shared>
+class BufferPool {
+ public:
+  // The smallest idle buffer of at least `bytes`; failing that, make(capacity), with a capacity that is a
+  // power of two. It is idle again when the last copy of the pointer goes: keep one until both APIs are done
+  // with it.
+  template <class Make>
+  std::shared_ptr<Shared> acquire(size_t bytes, Make make) {
+    for (auto entry = entries_.lower_bound(bytes); entry != entries_.end(); ++entry) {
+      if (entry->second.use_count() == 1) return entry->second;
+    }
+    size_t capacity = 65536;
+    while (capacity < bytes && capacity <= SIZE_MAX / 2) capacity *= 2;
+    if (capacity < bytes) capacity = bytes;
+    return entries_.emplace(capacity, std::shared_ptr<Shared>(new Shared(make(capacity))))->second;
+  }
+
+ private:
+  std::multimap<size_t, std::shared_ptr<Shared>> entries_;
 };
 
 class Semaphore : public Handle<relume_semaphore, relume_semaphore_release> {

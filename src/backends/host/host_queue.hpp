@@ -5,7 +5,7 @@
 namespace relume {
 
 // Does each piece of work at once, on the calling thread and OpenMP's.
-class HostQueue final : public Queue {
+class HostQueue : public Queue {
  public:
   void upload(void* device, const void* host, std::size_t bytes) override { copy(device, host, bytes); }
   void download(void* host, const void* device, std::size_t bytes) override { copy(host, device, bytes); }
@@ -20,7 +20,7 @@ class HostQueue final : public Queue {
   void record(Event& event) override;
   void finish() override {}
 
- private:
+ protected:
   void run_stage(const StageCall& call) override;
 };
 
