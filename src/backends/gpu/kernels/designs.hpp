@@ -34,8 +34,6 @@ struct DenseDesign {
     CodeMatrix<F, hidden_width, 32> contract;
     CodeMatrix<F, 32, head_columns> qkv;
     CodeMatrix<F, 32, 32> output;
-    Gains<F, 32> ffn_gain, attention_gain, skip_gain, up_gain;
-    HeadConstants<F> attention;
     union {
       HalfMatrix<F> lift;
       CodeMatrix<F, 64, 32> up;
@@ -44,6 +42,8 @@ struct DenseDesign {
       HalfMatrix<F> head;
       CodeMatrix<F, 32, 64> down;
     };
+    Gains<F, 32> ffn_gain, attention_gain, skip_gain, up_gain;
+    HeadConstants<F> attention;
   };
   static constexpr int page_bytes = largest_page<Page>();
   using Shared = KeysAndValues<F>;
