@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "backends/gpu/wave/wave.hpp"
 #include "base/portable.hpp"
 
 // A clock, and words of memory that the host and other APIs see while a kernel runs.

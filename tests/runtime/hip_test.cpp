@@ -1,0 +1,187 @@
+// What is particular to HIP: its declarations, its list of devices, imports and faults.
+#include <fcntl.h>
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "backends/devices.hpp"
+#include "backends/gpu/runtime/code_object.hpp"
+#include "backends/gpu/runtime/discovery.hpp"
+#include "backends/gpu/runtime/driver.hpp"
+#include "standin/session.hpp"
+#include "support/environment.hpp"
+
+namespace relume::gpu {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// The figures are those of the headers of HIP 7.1.
+TEST(HipDeclarations, HaveAmdsSizesAndOffsets) {
+  using abi::hip::DeviceProperties;
+  EXPECT_EQ(sizeof(DeviceProperties), 1472);
+  EXPECT_EQ(offsetof(DeviceProperties, luid), 272);
+  EXPECT_EQ(offsetof(DeviceProperties, memory_bytes), 288);
+  EXPECT_EQ(offsetof(DeviceProperties, wave_size), 308);
+  EXPECT_EQ(offsetof(DeviceProperties, multiprocessors), 388);
+  EXPECT_EQ(offsetof(DeviceProperties, integrated), 396);
+  EXPECT_EQ(offsetof(DeviceProperties, architecture), 1160);
+  EXPECT_EQ(sizeof(abi::MemoryDescription), 104);
+  EXPECT_EQ(offsetof(abi::MemoryDescription, handle), 8);
+  EXPECT_EQ(offsetof(abi::MemoryDescription, bytes), 24);
+  EXPECT_EQ(offsetof(abi::MemoryDescription, flags), 32);
+  EXPECT_EQ(sizeof(abi::BufferDescription), 88);
+  EXPECT_EQ(offsetof(abi::BufferDescription, flags), 16);
+  EXPECT_EQ(sizeof(abi::SemaphoreDescription), 96);
+  EXPECT_EQ(offsetof(abi::SemaphoreDescription, flags), 24);
+  EXPECT_EQ(sizeof(abi::SemaphoreParameters), 144);
+  EXPECT_EQ(offsetof(abi::SemaphoreParameters, flags), 72);
+}
+
+TEST(HipDeclarations, ResolveInTheRealLibrary) {
+  const char* path = std::getenv("RELUME_TEST_HIP_LIBRARY");
+  if (path == nullptr) GTEST_SKIP() << "RELUME_TEST_HIP_LIBRARY does not name AMD's libamdhip64";
+  std::string reason;
+  const auto library = Library::open(path, reason);
+  ASSERT_TRUE(library) << reason;
+  const Driver driver(Backend::hip, *library);
+  int version = 0;
+  EXPECT_EQ(driver.hip.get_runtime_version(&version), abi::success);
+  EXPECT_GE(version, 60'000'000);
+  EXPECT_THAT(driver.describe(abi::out_of_memory), HasSubstr("out of memory"));
+}
+
+TEST(HipDeclarations, AnotherLibraryIsRefusedByTheSymbolThatItLacks) {
+  std::string reason;
+  const auto library = Library::open("libm.so.6", reason);
+  ASSERT_TRUE(library) << reason;
+  EXPECT_THAT(test::failure_of([&] { Driver(Backend::hip, *library); }), HasSubstr("lacks hipInit"));
+}
+
+TEST(CodeObjects, NvidiaChipsRunEarlierCodeOfTheirMajorVersionAndRadeonsOnlyTheirOwn) {
+  const CodeObject objects[] = {{"sm_80"}, {"sm_86"}, {"sm_89"}, {"sm_90"}, {"sm_120"}, {"gfx1200"}};
+  const auto chosen = [&](std::string_view architecture) {
+    const CodeObject* object = find_code_object(objects, architecture);
+    return object != nullptr ? object->architecture : "none";
+  };
+  EXPECT_EQ(chosen("sm_86"), "sm_86");
+  EXPECT_EQ(chosen("sm_87"), "sm_86");
+  EXPECT_EQ(chosen("sm_121"), "sm_120");
+  EXPECT_EQ(chosen("sm_75"), "none");
+  EXPECT_EQ(chosen("sm_100"), "none");
+  EXPECT_EQ(chosen("gfx1200"), "gfx1200");
+  EXPECT_EQ(chosen("gfx1201"), "none");
+}
+
+class Hip : public testing::Test {
+ protected:
+  void SetUp() override { SKIP_UNLESS_STANDIN_PLAYS("gfx1201"); }
+};
+
+TEST_F(Hip, ListsEveryDevice) {
+  const test::StandIn standin("gfx1036,gfx1201");
+  const std::vector<DeviceInfo> devices = list_gpus(Backend::hip).devices;
+  ASSERT_EQ(devices.size(), 2);
+  EXPECT_TRUE(devices[0].integrated);
+  EXPECT_THAT(devices[0].unusable, AllOf(HasSubstr("no kernels for gfx1036"), HasSubstr("gfx1201")));
+  const DeviceInfo& card = devices[1];
+  EXPECT_EQ(card.id, "hip:1");
+  EXPECT_EQ(card.name, "Stand-in for a Radeon gfx1201");
+  EXPECT_EQ(card.architecture, "gfx1201");
+  EXPECT_EQ(card.compute_units, 64);
+  EXPECT_EQ(card.memory_bytes, std::size_t{16} << 30);
+  EXPECT_EQ(card.runtime_version, 70260201);
+  EXPECT_EQ(card.pci_address, "0000:0b:00.0");
+  EXPECT_EQ(card.unusable, "");
+}
+
+TEST_F(Hip, WithoutADeviceSaysSo) {
+  const test::StandIn standin("");
+  EXPECT_EQ(test::failure_of([] { open_device("hip"); }), "hip: HIP reports no device");
+}
+
+TEST_F(Hip, EveryShippedCodeObjectLoadsAndRuns) {
+  for (const CodeObject& object : embedded_code_objects()) {
+    if (!object.architecture.starts_with("gfx")) continue;
+    const test::StandIn standin{std::string(object.architecture)};
+    EXPECT_EQ(open_device("hip")->info().architecture, object.architecture);
+  }
+}
+
+TEST_F(Hip, PrefersACardToAnIntegratedChip) {
+  SKIP_UNLESS_STANDIN_PLAYS("gfx1103");
+  const test::StandIn standin("gfx1103,gfx1030,gfx1201");
+  EXPECT_EQ(open_device("auto")->info().id, "hip:2");
+  EXPECT_EQ(open_device("hip")->info().id, "hip:2");
+  EXPECT_EQ(open_device("hip:0")->info().id, "hip:0");
+  EXPECT_THAT(test::failure_of([] { open_device("hip:1"); }), HasSubstr("no kernels for gfx1030"));
+}
+
+TEST_F(Hip, MatchesByLuidThenUuidThenPciAddress) {
+  const test::StandIn standin("gfx1201,gfx1201");
+  const auto matched = [](const DeviceIdentity& identity) { return open_matching_device(identity)->info().id; };
+  EXPECT_EQ(matched({{{2}}, {{1}}, "0000:0a:00.0"}), "hip:1");
+  EXPECT_EQ(matched({{}, {{2}}, "0000:0a:00.0"}), "hip:1");
+  EXPECT_EQ(matched({{}, {{9}}, "0000:0B:00.0"}), "hip:1");
+  EXPECT_THAT(test::failure_of([&] { matched({{{9}}}); }), HasSubstr("no GPU has the LUID"));
+  EXPECT_THAT(test::failure_of([&] { matched({}); }), HasSubstr("no GPU has the LUID"));
+}
+
+TEST_F(Hip, ADeviceThatRunsNoKernelIsNotOpened) {
+  const test::StandIn standin("gfx1201");
+  const std::int64_t handles = standin.counters().handles;
+  standin.play_fault("launch");
+  EXPECT_THAT(test::failure_of([] { open_device("hip"); }), HasSubstr("cannot launch set_flag: launch failure"));
+  standin.play_fault("silent");
+  EXPECT_THAT(test::failure_of([] { open_device("hip"); }), HasSubstr("did not run"));
+  EXPECT_EQ(standin.counters().handles, handles);
+}
+
+TEST_F(Hip, ALostDeviceFailsEveryCallAndStillCloses) {
+  const test::StandIn standin("gfx1201");
+  const standin::Counters before = standin.counters();
+  {
+    const auto device = open_device("hip");
+    const Memory memory = device->allocate(64);
+    const auto queue = device->make_queue();
+    const auto event = queue->make_event();
+    queue->record(*event);
+    standin.play_fault("lost");
+    const auto lost = HasSubstr("illegal memory access (HIP error 700)");
+    EXPECT_THAT(test::failure_of([&] { queue->fill(memory.get(), 0, 64); }), lost);
+    EXPECT_THAT(test::failure_of([&] { static_cast<void>(event->reached()); }), lost);
+    EXPECT_THAT(test::failure_of([&] { queue->finish(); }), lost);
+  }
+  EXPECT_EQ(standin.counters().handles, before.handles);
+  EXPECT_EQ(standin.counters().bytes, before.bytes);
+}
+
+TEST_F(Hip, SharesMemoryAndSemaphoresAndLeavesTheirHandlesToTheCaller) {
+  const test::StandIn standin("gfx1201");
+  const standin::Counters before = standin.counters();
+  const test::SharedFile buffer(4096);
+  const test::SharedFile timeline(8);
+  {
+    const auto device = open_device("hip");
+    const Memory memory = device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 256, 8});
+    const auto semaphore = device->import_semaphore(SemaphoreHandleType::timeline_fd, timeline.descriptor());
+    const auto queue = device->make_queue();
+    queue->wait(*semaphore, 1);
+    queue->copy(memory.get() + 4, memory.get(), 4);
+    queue->signal(*semaphore, 2);
+    buffer.as<std::uint32_t>()[64] = 1234;
+    std::atomic_ref(*timeline.as<std::uint64_t>()) = 1;
+    queue->finish();
+  }
+  EXPECT_EQ(buffer.as<std::uint32_t>()[65], 1234);
+  EXPECT_EQ(*timeline.as<std::uint64_t>(), 2);
+  EXPECT_NE(fcntl(buffer.descriptor(), F_GETFD), -1);
+  EXPECT_NE(fcntl(timeline.descriptor(), F_GETFD), -1);
+  EXPECT_EQ(standin.counters().handles, before.handles);
+  EXPECT_EQ(standin.counters().bytes, before.bytes);
+}
+
+}  // namespace
+}  // namespace relume::gpu

@@ -1,0 +1,146 @@
+// The emulation that the Radeon tests stand on: matrix instructions against AMD's tables, and the fibers.
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <fstream>
+#include <random>
+#include <vector>
+
+#include "standin/fibers/group.hpp"
+#include "standin/fibers/lanes.hpp"
+#include "support/environment.hpp"
+
+namespace relume::emulation {
+namespace {
+
+using testing::HasSubstr;
+
+template <class Body>
+std::string run_group(int threads, Body body, WaveOrder order = WaveOrder::forward) {
+  const auto call = [](const void* erased) { (*static_cast<const Body*>(erased))(); };
+  return run_grid({call, &body, {1, 1}, threads, 64, order});
+}
+
+// A row of the tables of AMD's Matrix Instruction Calculator.
+struct Slot {
+  char matrix;
+  int lane, vgpr, first_bit, bits, row, column;
+};
+
+std::vector<Slot> read_table(const std::string& name) {
+  std::ifstream file(test::extra_file("spec/wmma/" + name + ".csv"));
+  std::vector<Slot> slots;
+  std::string heading;
+  std::getline(file, heading);
+  Slot slot{};
+  char comma = 0;
+  while (file >> slot.matrix >> comma >> slot.lane >> comma >> slot.vgpr >> comma >> slot.first_bit >> comma >>
+         slot.bits >> comma >> slot.row >> comma >> slot.column) {
+    slots.push_back(slot);
+  }
+  return slots;
+}
+
+void expect_layout(Wmma wmma, const std::vector<Slot>& table) {
+  ASSERT_EQ(table.size(), wave_size * (2 * elements_in_a_lane(wmma) + sums_in_a_lane));
+  for (const Slot& slot : table) {
+    const int half = slot.lane / 16;
+    const int element = (32 * slot.vgpr + slot.first_bit) / slot.bits;
+    const int along = slot.matrix == 'D' ? sum_row(wmma, half, element) : operand_depth(wmma, half, element);
+    ASSERT_EQ(slot.bits, slot.matrix == 'D' ? 32 : element_bits(wmma));
+    ASSERT_EQ(slot.matrix == 'A' ? slot.row : slot.column, slot.lane % 16);
+    ASSERT_EQ(slot.matrix == 'A' ? slot.column : slot.row, along);
+  }
+}
+
+// Small whole numbers, which every format holds and every order of summing gets right.
+template <class Multiply>
+void expect_product(const std::vector<Slot>& table, Multiply multiply_in_lane) {
+  std::minstd_rand random(1);
+  float matrices[3][16][16];
+  for (auto& matrix : matrices) {
+    for (auto& row : matrix) std::ranges::generate(row, [&] { return static_cast<float>(random() % 31) - 15; });
+  }
+  const auto& [a, b, c] = matrices;
+  std::uint32_t operands[2][wave_size][8] = {};
+  float sums[wave_size][sums_in_a_lane];
+  for (const Slot& slot : table) {
+    const int which = slot.matrix == 'D' ? 2 : slot.matrix - 'A';
+    const float value = matrices[which][slot.row][slot.column];
+    if (which == 2) {
+      sums[slot.lane][slot.vgpr] = value;
+    } else {
+      const std::uint32_t code = slot.bits == 8 ? to_e4m3(value).bits : to_half(value).bits;
+      operands[which][slot.lane][slot.vgpr] |= code << slot.first_bit;
+    }
+  }
+  const auto in_lane = [&] {
+    const int lane = static_cast<int>(thread_index());
+    multiply_in_lane(operands[0][lane], operands[1][lane], sums[lane], lane);
+  };
+  ASSERT_EQ(run_group(wave_size, in_lane), "");
+  for (const Slot& slot : table) {
+    if (slot.matrix != 'D') continue;
+    float expected = c[slot.row][slot.column];
+    for (int depth = 0; depth < 16; ++depth) expected += a[slot.row][depth] * b[depth][slot.column];
+    ASSERT_EQ(sums[slot.lane][slot.vgpr], expected);
+  }
+}
+
+template <Wmma wmma>
+void check_against(const std::string& name) {
+  const std::vector<Slot> table = read_table(name);
+  if (table.empty()) GTEST_SKIP() << "AMD's table " << name << " is not here";
+  expect_layout(wmma, table);
+  expect_product(table, [](auto* a, auto* b, float* sums, int /*lane*/) { multiply(wmma, a, b, sums); });
+  expect_product(table, [](auto* a, auto* b, float* sums, int lane) {
+    multiply_by_shuffles<wmma>(a, b, sums, lane, read_lane);
+  });
+}
+
+TEST(EmulatedWmma, MatchesTheTableForRdna3) { check_against<Wmma::gfx11_f16>("gfx11_f32_16x16x16_f16"); }
+TEST(EmulatedWmma, MatchesTheHalfTableForRdna4) { check_against<Wmma::gfx12_f16>("gfx12_f32_16x16x16_f16"); }
+TEST(EmulatedWmma, MatchesTheFp8TableForRdna4) { check_against<Wmma::gfx12_fp8>("gfx12_f32_16x16x16_fp8_fp8"); }
+
+TEST(EmulatedWmma, RefusesRdna3OperandsWhoseHalvesDiffer) {
+  const auto body = [] {
+    const std::uint32_t operand[8] = {thread_index()};
+    float sums[sums_in_a_lane] = {};
+    multiply(Wmma::gfx11_f16, operand, operand, sums);
+  };
+  EXPECT_THAT(run_group(wave_size, body), HasSubstr("halves"));
+}
+
+TEST(EmulatedFp8, OverflowsToNanAsTheHardwareDoes) {
+  EXPECT_EQ(from_fp8(to_fp8(-464)), -448);
+  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(470))));
+  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(NAN))));
+}
+
+TEST(Fibers, AMissingBarrierShowsInOneOrderOfWaves) {
+  const auto handed_over = [](bool with_barrier, WaveOrder order) {
+    std::uint32_t seen = 0;
+    const auto body = [&] {
+      auto* word = static_cast<std::uint32_t*>(shared_memory(4));
+      if (thread_index() == 0) *word = 7;
+      if (with_barrier) synchronize_group();
+      if (thread_index() == 63) seen = *word;
+    };
+    EXPECT_EQ(run_group(64, body, order), "");
+    return seen;
+  };
+  EXPECT_EQ(handed_over(true, WaveOrder::reverse), 7);
+  EXPECT_EQ(handed_over(false, WaveOrder::forward), 7);
+  EXPECT_EQ(handed_over(false, WaveOrder::reverse), 0xFFFFFFFF);
+}
+
+TEST(Fibers, ReportWhatAGpuDoesNotAllow) {
+  const auto diverge = [] {
+    if (thread_index() < 5) read_lane(0, 0);
+  };
+  EXPECT_THAT(run_group(wave_size, diverge), HasSubstr("only some lanes"));
+  EXPECT_THAT(run_group(wave_size, [] { shared_memory(65); }), HasSubstr("more LDS"));
+}
+
+}  // namespace
+}  // namespace relume::emulation

@@ -1,0 +1,28 @@
+#pragma once
+
+// Takes the place of the header of this name when the kernels are compiled for the CPU.
+#include "standin/fibers/lanes.hpp"
+#include "standin/fibers/registry.hpp"
+// After the primitives that it is made of.
+#include "standin/emulation/builtins.hpp"
+
+#define RELUME_DEVICE inline
+
+#define RELUME_TEXT_OF(word) #word
+#define RELUME_EXPANDED_TEXT_OF(word) RELUME_TEXT_OF(word)
+
+#define RELUME_KERNEL(name, most_threads, Arguments)                                   \
+  static void name##_body(Arguments arguments);                                        \
+  static const bool name##_registered = relume::emulation::register_kernel(            \
+      {RELUME_EXPANDED_TEXT_OF(RELUME_FAMILY), #name, sizeof(Arguments),               \
+       [](const void* given) { name##_body(*static_cast<const Arguments*>(given)); }}); \
+  static void name##_body(const Arguments arguments)
+
+namespace relume::gpu::wave {
+
+template <class Contents>
+Contents& shared() {
+  return *static_cast<Contents*>(emulation::shared_memory(sizeof(Contents)));
+}
+
+}  // namespace relume::gpu::wave
