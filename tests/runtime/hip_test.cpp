@@ -172,7 +172,7 @@ TEST_F(Hip, SharesMemoryAndSemaphoresAndLeavesTheirHandlesToTheCaller) {
     queue->copy(memory.get() + 4, memory.get(), 4);
     queue->signal(*semaphore, 2);
     buffer.as<std::uint32_t>()[64] = 1234;
-    std::atomic_ref(*timeline.as<std::uint64_t>()) = 1;
+    std::atomic_ref(*timeline.as<std::uint64_t>()).store(1);
     queue->finish();
   }
   EXPECT_EQ(buffer.as<std::uint32_t>()[65], 1234);

@@ -85,7 +85,7 @@ TEST_P(GpuRuntime, AFlagWaitEndsWhenTheFlagIsSet) {
   queue_->record(*done);
   std::this_thread::sleep_for(20ms);
   EXPECT_FALSE(done->reached());
-  std::atomic_ref(words_[0]) = 2;
+  std::atomic_ref(words_[0]).store(2);
   queue_->finish();
   EXPECT_TRUE(done->reached());
   EXPECT_EQ(words_[1], 0);
