@@ -2,10 +2,8 @@ add_subdirectory(host)
 add_subdirectory(reference)
 add_subdirectory(cpu)
 add_subdirectory(gpu/runtime)
+add_subdirectory(gpu/launch)
 
 add_library(relume_backends STATIC devices.cpp)
-target_link_libraries(relume_backends PUBLIC relume_plan PRIVATE relume_cpu relume_gpu_runtime relume_reference)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/launch/CMakeLists.txt)
-  add_subdirectory(gpu/launch)
-  target_link_libraries(relume_backends PRIVATE relume_gpu_launch)
-endif()
+target_link_libraries(relume_backends PUBLIC relume_plan
+                      PRIVATE relume_cpu relume_gpu_launch relume_gpu_runtime relume_reference)

@@ -6,15 +6,9 @@
 #include <optional>
 
 #include "backends/cpu/cpu.hpp"
+#include "backends/gpu/launch/weights.hpp"
 #include "backends/gpu/runtime/discovery.hpp"
 #include "backends/gpu/runtime/open.hpp"
-#if __has_include("backends/gpu/launch/weights.hpp")
-#include "backends/gpu/launch/weights.hpp"
-#else
-namespace relume::gpu {
-const LoadWeights load_weights;
-}
-#endif
 #include "backends/reference/reference.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"

@@ -13,7 +13,7 @@ struct Function {
   std::string name;
   int device;
   std::size_t argument_bytes;
-  int most_threads;
+  int threads;
   std::size_t shared_bytes;
   emulation::KernelBody body;
 };

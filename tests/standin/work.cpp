@@ -92,7 +92,7 @@ RELUME_HIP_ENTRY abi::Status hipModuleLaunchKernel(const Function* function, int
     require_current(function->device);
     require(!plays_fault("launch"), launch_failure);
     require(groups_x > 0 && groups_y > 0 && groups_z == 1, invalid_value, name + " has a bad grid");
-    require(threads_x > 0 && threads_x <= function->most_threads && threads_y == 1 && threads_z == 1,
+    require(threads_x == function->threads && threads_y == 1 && threads_z == 1,
             invalid_value, name + " was not compiled for this size of group");
     require(shared_bytes == 0, invalid_value, name + " is given dynamic LDS, but its LDS is static");
     std::vector<std::byte> arguments = arguments_of(*function, extras);

@@ -7,9 +7,9 @@
 // Flag words order a queue against another API that shares the memory. Both kernels run one thread.
 namespace relume::gpu {
 
-RELUME_KERNEL(set_flag, 32, SetFlagArguments) { system::store_release(arguments.flag, arguments.value); }
+RELUME_KERNEL(set_flag, 1, SetFlagArguments) { system::store_release(arguments.flag, arguments.value); }
 
-RELUME_KERNEL(wait_flag, 32, WaitFlagArguments) {
+RELUME_KERNEL(wait_flag, 1, WaitFlagArguments) {
   const auto reached = [&] {
     return static_cast<std::int32_t>(system::load_acquire(arguments.flag) - arguments.value) >= 0;
   };

@@ -6,6 +6,7 @@
 #include "backends/gpu/kernels/frame_arguments.hpp"
 #include "backends/gpu/runtime/interop.hpp"
 #include "backends/gpu/runtime/stream_queue.hpp"
+#include "frame/stages.hpp"
 
 namespace relume::gpu {
 namespace {
@@ -70,9 +71,11 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
 
 // Drivers load a kernel when it is first asked for, which must not be in the middle of a frame.
 void load_frame_kernels(Gpu& gpu) {
-  for (const char* name : {SetFlagArguments::kernel, WaitFlagArguments::kernel}) {
-    static_cast<void>(gpu.find_kernel(name, 0));
-  }
+#define RELUME_NAME_OF(Stage, name) #name,
+  constexpr const char* names[] = {SetFlagArguments::kernel, WaitFlagArguments::kernel,
+                                   RELUME_FRAME_STAGES(RELUME_NAME_OF)};
+#undef RELUME_NAME_OF
+  for (const char* name : names) static_cast<void>(gpu.find_kernel(name, 0));
 }
 
 // A driver may accept a code object and yet not run it. That is better found now than in a frame.

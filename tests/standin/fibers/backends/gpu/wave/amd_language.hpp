@@ -6,12 +6,12 @@
 // After the primitives that it is made of.
 #include "standin/emulation/builtins.hpp"
 
-#define RELUME_DEVICE inline
+#define RELUME_DEVICE __attribute__((always_inline)) inline
 
 #define RELUME_TEXT_OF(word) #word
 #define RELUME_EXPANDED_TEXT_OF(word) RELUME_TEXT_OF(word)
 
-#define RELUME_KERNEL(name, most_threads, Arguments)                                   \
+#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments)                                   \
   static void name##_body(Arguments arguments);                                        \
   static const bool name##_registered = relume::emulation::register_kernel(            \
       {RELUME_EXPANDED_TEXT_OF(RELUME_FAMILY), #name, sizeof(Arguments),               \
@@ -20,9 +20,9 @@
 
 namespace relume::gpu::wave {
 
-template <class Contents>
-Contents& shared() {
-  return *static_cast<Contents*>(emulation::shared_memory(sizeof(Contents)));
+template <class Memory>
+Memory& shared() {
+  return *static_cast<Memory*>(emulation::shared_memory(sizeof(Memory)));
 }
 
 }  // namespace relume::gpu::wave
