@@ -10,8 +10,12 @@ relume_add_tests(pictures
   SOURCES codec_test.cpp exr_test.cpp
   LIBRARIES relume_test_pictures PNG::PNG JPEG::JPEG)
 
+add_library(relume_test_command_line STATIC command_line.cpp)
+target_compile_options(relume_test_command_line PRIVATE -O1)
+target_link_libraries(relume_test_command_line PUBLIC relume_test_pictures relume_files)
+add_dependencies(relume_test_command_line relume_cli)
+
 relume_add_tests(command_line
-  SOURCES command_line.cpp enhance_test.cpp sequence_test.cpp video_test.cpp
-  LIBRARIES relume_test_pictures relume_files
+  SOURCES enhance_test.cpp sequence_test.cpp video_test.cpp
+  LIBRARIES relume_test_command_line
   PROPERTIES TIMEOUT 600)
-add_dependencies(test_command_line relume_cli)

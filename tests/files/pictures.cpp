@@ -28,13 +28,4 @@ std::vector<float> values_of(const files::Picture& picture) {
   return values;
 }
 
-std::string content_of(const std::filesystem::path& path) {
-  const MappedFile file(path);
-  return {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()};
-}
-
-void save(const std::filesystem::path& path, std::string_view content) {
-  write_file(path, std::as_bytes(std::span(content)));
-}
-
 }  // namespace relume::test

@@ -16,8 +16,6 @@ files::Picture scene(Size size, files::Samples samples = files::Samples::u8, boo
                      int seed = 0);
 
 std::vector<float> values_of(const files::Picture& picture);  // integer codes as 0 to 1
-std::string content_of(const std::filesystem::path& path);
-void save(const std::filesystem::path& path, std::string_view content);
 
 // One part of an OpenEXR file, written and read by the library alone.
 struct ExrSpec {

@@ -30,7 +30,7 @@ TEST(Containers, AllGiveTheSameModelWhateverTheirName) {
                                                              {Container::indexed, indexed_of(tiny_records())},
                                                              {Container::flat, tiny_flat()}};
   for (const auto& [container, content] : files) {
-    write_content(folder / "model.safetensors", content);
+    save(folder / "model.safetensors", content);
     const StoredModel stored = read_model(folder / "model.safetensors");
     EXPECT_EQ(stored.container, container);
     EXPECT_TRUE(stored.model == tiny_model()) << name_of(container);
@@ -68,7 +68,7 @@ TEST(Containers, WhatIsNoModelIsNamed) {
   };
   expect_path_refused(folder / "no\nsuch.dll", "No such file");
   expect_path_refused(folder.path(), "no manifest.json");
-  write_content(folder / "dlssnr.bin", "");
+  save(folder / "dlssnr.bin", "");
   resize_file(folder / "dlssnr.bin", 147'756'560);
   expect_path_refused(folder / "dlssnr.bin", "give nvngx_dlssnr.dll instead");
 }
@@ -188,7 +188,7 @@ TEST(Saving, EveryContainerKeepsEveryByte) {
   const TemporaryFolder folder;
   std::string flat = tiny_flat();
   flat[8200] = 'p';  // padding
-  write_content(folder / "0.flat", flat);
+  save(folder / "0.flat", flat);
   save_model(folder / "1.safetensors", read_model(folder / "0.flat"));
   save_model(folder / "2.DLL", read_model(folder / "1.safetensors"));
   save_model(folder / "3.flat", read_model(folder / "2.DLL"));

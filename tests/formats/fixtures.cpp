@@ -116,7 +116,7 @@ std::string write_stages(const Parts& records, const std::filesystem::path& stag
   }
   std::filesystem::create_directories(stages);
   const auto write_stage = [&](int stage) {
-    write_content(stages / fmt::format("part{}.bin", stage), contents[stage]);
+    save(stages / fmt::format("part{}.bin", stage), contents[stage]);
     std::string digest = sha256(text_bytes(contents[stage]));
     if (stage == 0) std::ranges::transform(digest, digest.begin(), toupper);
     return fmt::format(R"({{"id":"stage{0}","file":"part{0}.bin","packedByteLength":{1},"sha256":"{2}"}})",
@@ -140,14 +140,6 @@ void expect_one_line(const std::string& message, const std::string& name, const 
   EXPECT_TRUE(message.starts_with(name + ": ")) << message << "\ndoes not start with " << name;
   EXPECT_NE(message.find(cause), std::string::npos) << message << "\nlacks: " << cause;
   EXPECT_EQ(message, printable(message));
-}
-
-std::string content_of(const std::filesystem::path& path) {
-  return std::string(as_text(MappedFile(path).bytes()));
-}
-
-void write_content(const std::filesystem::path& path, const std::string& content) {
-  write_file(path, text_bytes(content));
 }
 
 }  // namespace relume::test

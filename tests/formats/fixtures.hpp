@@ -46,7 +46,4 @@ Model load_bytes(const std::string& file);
 void expect_refused(const std::string& file, const std::string& cause);
 void expect_one_line(const std::string& message, const std::string& name, const std::string& cause);
 
-std::string content_of(const std::filesystem::path& path);
-void write_content(const std::filesystem::path& path, const std::string& content);
-
 }  // namespace relume::test

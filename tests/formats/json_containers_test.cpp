@@ -13,7 +13,7 @@ namespace {
 class Folder : public testing::Test {
  protected:
   Model load(const std::string& manifest) const {
-    write_content(folder_ / "manifest.json", manifest);
+    save(folder_ / "manifest.json", manifest);
     return load_model(folder_.path());
   }
   void expect_change_refused(const std::string& from, const std::string& to, const std::string& cause) const {
@@ -25,7 +25,7 @@ class Folder : public testing::Test {
 };
 
 TEST_F(Folder, StagesLieInModelOrElseBesideTheManifest) {
-  write_content(folder_ / "part0.bin", "model/ goes first");
+  save(folder_ / "part0.bin", "model/ goes first");
   rename(folder_ / "model/part1.bin", folder_ / "part1.bin");
   EXPECT_TRUE(load(manifest_) == tiny_model());
   EXPECT_TRUE(load_model(folder_ / "manifest.json") == tiny_model());

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/files.hpp"
 
 namespace relume::test {
 
@@ -29,6 +30,15 @@ std::string failure_of(const std::function<void()>& action) {
   }
   ADD_FAILURE() << "expected a Failure";
   return "";
+}
+
+std::string content_of(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  return {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()};
+}
+
+void save(const std::filesystem::path& path, std::string_view content) {
+  write_file(path, std::as_bytes(std::span(content)));
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -23,6 +23,10 @@ bool full_run();
 // The message of the Failure that `action` throws; a test failure if it throws none.
 std::string failure_of(const std::function<void()>& action);
 
+// Whole files, as strings of bytes.
+std::string content_of(const std::filesystem::path& path);
+void save(const std::filesystem::path& path, std::string_view content);
+
 class TemporaryFolder {
  public:
   TemporaryFolder();
