@@ -22,6 +22,15 @@ RELUME_PORTABLE float uniform(std::uint32_t state) {
   return static_cast<float>((mixed >> 30 ^ mixed >> 8) + 1) * 0x1p-24F;
 }
 
+struct Uniforms {
+  float radius, angle, third_radius, third_angle;
+};
+
+RELUME_PORTABLE Uniforms uniforms(std::uint32_t seed) {
+  return {uniform(seed * 0x2C9277B5U + 0xAC564B05U), uniform(seed * 0xFA6DC5F9U + 0x4712A88EU),
+          uniform(seed * 0xCAA5B80DU + 0x21DD796BU), uniform(seed * 0x83232C31U + 0x3463E0ACU)};
+}
+
 // Box and Muller's sqrt(-2 ln u). Near 1 the root would magnify a GPU logarithm's error, so a series stands
 // in.
 RELUME_PORTABLE float normal_radius(float u) {
@@ -34,13 +43,11 @@ RELUME_PORTABLE float normal_radius(float u) {
 RELUME_PORTABLE float centred_turns(float u) { return u > 0.5F ? u - 1 : u; }
 
 RELUME_PORTABLE Rgb noise(int x, int y, std::uint32_t frame) {
-  const std::uint32_t seed = noise_seed(x, y, frame);
-  const float radius = normal_radius(uniform(seed * 0x2C9277B5U + 0xAC564B05U));
-  const float angle = centred_turns(uniform(seed * 0xFA6DC5F9U + 0x4712A88EU));
-  const float third_radius = normal_radius(uniform(seed * 0xCAA5B80DU + 0x21DD796BU));
-  const float third_angle = centred_turns(uniform(seed * 0x83232C31U + 0x3463E0ACU));
+  const Uniforms drawn = uniforms(noise_seed(x, y, frame));
+  const float radius = normal_radius(drawn.radius);
+  const float angle = centred_turns(drawn.angle);
   return {radius * math::cos_turns(angle), radius * math::sin_turns(angle),
-          third_radius * math::cos_turns(third_angle)};
+          normal_radius(drawn.third_radius) * math::cos_turns(centred_turns(drawn.third_angle))};
 }
 
 }  // namespace relume::frame

@@ -1,0 +1,1 @@
+relume_add_tests(frame SOURCES examples_test.cpp formats_test.cpp LIBRARIES relume_base)

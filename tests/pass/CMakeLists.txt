@@ -1,0 +1,18 @@
+relume_add_tests(pass
+  SOURCES api_test.cpp history_test.cpp network_test.cpp pixels_test.cpp rig.cpp scripted_device.cpp time_test.cpp
+  LIBRARIES relume_static relume_backends relume_formats relume_pictures)
+
+add_test(NAME Library.ExportsOnlyTheCApi WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports $<TARGET_FILE:relume_shared>)
+
+add_test(NAME Examples.HostMemory COMMAND example_host_memory)
+set_tests_properties(Examples.HostMemory PROPERTIES PASS_REGULAR_EXPRESSION "frame 2: .* history on" LABELS pass)
+if(TARGET example_vulkan)
+  add_test(NAME Examples.Vulkan COMMAND example_vulkan 96 64 6 tiny)
+  set_tests_properties(Examples.Vulkan PROPERTIES LABELS pass
+    ENVIRONMENT VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT
+    ENVIRONMENT_MODIFICATION VK_INSTANCE_LAYERS=set:VK_LAYER_KHRONOS_validation
+    FAIL_REGULAR_EXPRESSION "Validation Error"
+    SKIP_REGULAR_EXPRESSION "vkCreateInstance returned;there is no Vulkan device")
+endif()
+set_tests_properties(Library.ExportsOnlyTheCApi PROPERTIES LABELS pass)
