@@ -11,10 +11,17 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+
+# A project that fetches relume wants the library, and should not need what the programs depend on.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 add_subdirectory(tools)
 add_subdirectory(hosts/common)
 add_subdirectory(hosts/files)
 add_subdirectory(apps/relume)
+include(cmake/install.cmake)
 
 if(RELUME_TESTS)
   enable_testing()

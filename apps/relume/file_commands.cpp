@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <cmath>
@@ -23,28 +24,29 @@ CLI::Validator between(double lowest, double highest) {
           range};
 }
 
-CLI::Option* add_number(CLI::App& command, const char* name, float& value, const char* help, double lowest,
-                        double highest) {
-  return command.add_option(name, value, help)
+// A value that starts outside the range stands for "not given", and `help` says what happens then.
+template <class Number>
+void add_number(CLI::App& command, const char* name, Number& value, std::string help, double lowest,
+                double highest) {
+  if (value >= lowest) help += fmt::format(" [{}]", value);
+  command.add_option(name, value, help)
       ->check(between(lowest, highest))
-      ->type_name("X")
-      ->capture_default_str();
+      ->option_text(fmt::format("{:g}..{:g}", lowest, highest));
 }
 
 // The first choice is the default.
 template <class Value>
-CLI::Option* add_choice(CLI::App& command, const char* name, Value& value, const char* help,
-                        const std::vector<std::pair<std::string, Value>>& choices) {
+void add_choice(CLI::App& command, const char* name, Value& value, const char* help,
+                const std::vector<std::pair<std::string, Value>>& choices) {
   std::vector<std::string> words;
   words.reserve(choices.size());
   for (const auto& choice : choices) words.push_back(choice.first);
   const auto choose = [&value, meanings = std::map(choices.begin(), choices.end())](const std::string& word) {
     value = meanings.at(word);
   };
-  return command.add_option_function<std::string>(name, choose, help)
+  command.add_option_function<std::string>(name, choose, fmt::format("{} [{}]", help, words[0]))
       ->check(CLI::IsMember(words))
-      ->type_name("WORD")
-      ->default_str(words[0]);
+      ->option_text(fmt::format("{}", fmt::join(words, "|")));
 }
 
 files::FrameRange parse_range(const std::string& text) {
@@ -72,7 +74,7 @@ void add_look_options(CLI::App& command, EnhanceOptions& options) {
   add_number(command, "--structure", settings.structure, "Strength of added detail", 0, 2);
   command.add_option("--skin", settings.skin, "Structure on skin; by default as --structure")
       ->check(between(0, 2) | between(-1, -1).description(""))
-      ->option_text("X:0 to 2");
+      ->option_text("0..2");
   add_choice(command, "--auto-mask", settings.auto_mask, "Let the network find skin",
              {{"on", 1}, {"off", 0}});
   command
@@ -91,8 +93,7 @@ void add_look_options(CLI::App& command, EnhanceOptions& options) {
               {"shoulder", RELUME_CURVE_SHOULDER},
               {"shoulder-max", RELUME_CURVE_SHOULDER_MAX}});
   add_number(command, "--exposure", options.exposure, "Factor on light before the curve; metered by default",
-             0x1p-16, 0x1p14)
-      ->default_str("");
+             0x1p-16, 0x1p14);
   add_number(command, "--colour-strength", settings.colour_strength,
              "With the shoulder curves, 0 changes luminance only", 0, 1);
 }
@@ -108,10 +109,11 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
       ->type_name("PATTERN");
   command.add_option("--depth", options.depth_files, "Separate depth files: depth_####.exr")
       ->type_name("PATTERN");
-  command.add_option("--motion-scale", options.motion_scale, "Turns a vector into pixels back, Y down")
+  command
+      .add_option("--motion-scale", options.motion_scale, "Turns a vector into pixels back, Y down [1,-1]")
       ->delimiter(',')
       ->check(between(-1e6, 1e6))
-      ->option_text("X,Y=1,-1");
+      ->option_text("X,Y");
   add_choice(command, "--history", options.history,
              "auto: with motion vectors; on: also without, for still shots",
              {{"auto", History::automatic}, {"on", History::on}, {"off", History::off}});
@@ -124,10 +126,8 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
           "--frames", [&options](const std::string& text) { options.frames = parse_range(text); },
           "Only the files with these numbers")
       ->type_name("A-B");
-  command
-      .add_option("--warmup", options.warmup, "Frames to run, unwritten, before --frames or --resume starts")
-      ->check(between(0, 1e6))
-      ->option_text("N=8");
+  add_number(command, "--warmup", options.warmup,
+             "Frames to run, unwritten, before --frames or --resume starts", 0, 1000);
   command.add_flag("--resume", options.resume, "Skip inputs whose result exists");
   command.add_option("--dump", options.dump_folder, "Also write raw dumps, which enhance can replay")
       ->type_name("FOLDER");
@@ -137,9 +137,7 @@ void add_video_options(CLI::App& command, EnhanceOptions& options) {
   command.option_defaults()->group("Video and raw frames");
   command.add_option("--codec", options.codec, "ffmpeg's encoder; by default the container's usual one")
       ->type_name("NAME");
-  command.add_option("--crf", options.crf, "The encoder's rate factor: lower is better and larger")
-      ->check(between(0, 63))
-      ->option_text("N=16");
+  add_number(command, "--crf", options.crf, "The encoder's rate factor: lower is better and larger", 0, 63);
   add_size_option(command, options.raw_size)->description("Size of the raw frames on stdin");
   add_choice(command, "--pixel-format", options.raw_samples, "Layout of raw frames",
              {{"rgba", files::Samples::u8}, {"rgba64le", files::Samples::u16}});
@@ -158,7 +156,8 @@ void add_enhance(CLI::App& app) {
                   "A file, a folder/ or name_####.png; by default NAME.enhanced.EXT")
       ->type_name("PATH");
   command.add_option("--format", options->format, "Of the pictures written; by default that of each input")
-      ->check(CLI::IsMember({"png", "jpg", "exr"}));
+      ->check(CLI::IsMember({"png", "jpg", "exr"}))
+      ->option_text("png|jpg|exr");
   command.add_flag("--side-by-side", options->side_by_side,
                    "Write the input and the result next to each other");
   CLI::Option* model = add_model_option(command, options->model);

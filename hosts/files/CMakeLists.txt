@@ -3,7 +3,8 @@ find_package(JPEG REQUIRED)
 find_package(OpenEXR 3 REQUIRED)
 
 add_library(relume_pictures STATIC
-  compare.cpp exif.cpp exr.cpp exr_layers.cpp interrupt.cpp jpeg.cpp picture.cpp picture_file.cpp png.cpp)
+  compare.cpp exif.cpp exr_layers.cpp exr_read.cpp exr_write.cpp interrupt.cpp jpeg.cpp
+  picture.cpp picture_file.cpp png.cpp)
 target_include_directories(relume_pictures PUBLIC ${PROJECT_SOURCE_DIR}/hosts)
 target_link_libraries(relume_pictures PUBLIC relume_base PRIVATE PNG::PNG JPEG::JPEG OpenEXR::OpenEXR)
 

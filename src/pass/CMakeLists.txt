@@ -15,7 +15,7 @@ add_library(relume::static ALIAS relume_static)
 
 # The same code as a shared library that exports the C API and nothing else.
 add_library(relume_shared SHARED)
-target_include_directories(relume_shared PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(relume_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(relume_shared PRIVATE relume_pass_objects)
 set_target_properties(relume_shared PROPERTIES OUTPUT_NAME relume VERSION ${PROJECT_VERSION} SOVERSION 0)
 if(NOT WIN32)
