@@ -163,7 +163,10 @@ std::optional<TimedPicture> VideoReader::read() {
   while (read_line(ffmpeg_.pipe(3), line) && !line.starts_with("frame:")) continue;
   const auto microseconds =
       leading<double>(std::string_view(line).substr(std::min(line.find("pts:") + 4, line.size())));
-  last_tick_ = std::max<std::int64_t>(last_tick_ + 1, std::llround(microseconds / 1e6 * clip_.rate.value()));
+  // Counted from the first frame: a clip that starts half a tick late would otherwise round both ways.
+  const double time = microseconds / 1e6 * clip_.rate.value();
+  if (frames_ == 0) lag_ = time - std::round(time);
+  last_tick_ = std::max<std::int64_t>(last_tick_ + 1, std::llround(time - lag_));
   ++frames_;
   return TimedPicture{std::move(picture), last_tick_};
 }

@@ -56,6 +56,7 @@ class VideoReader {
   Process ffmpeg_;
   std::size_t frames_ = 0;
   std::int64_t last_tick_ = -1;
+  double lag_ = 0;  // of the first frame behind its tick
 };
 
 // Writes new pictures together with the clip's sound, subtitles and tags.

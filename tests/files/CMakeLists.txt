@@ -8,7 +8,7 @@ target_link_libraries(relume_test_pictures PUBLIC relume_pictures relume_test_su
 
 relume_add_tests(pictures
   SOURCES codec_test.cpp exr_test.cpp
-  LIBRARIES relume_test_pictures PNG::PNG JPEG::JPEG)
+  LIBRARIES relume_test_pictures PNG::PNG JPEG::JPEG OpenEXR::OpenEXR)
 
 add_library(relume_test_command_line STATIC command_line.cpp)
 target_compile_options(relume_test_command_line PRIVATE -O1)

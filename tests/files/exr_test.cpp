@@ -1,5 +1,17 @@
 #include "files/exr.hpp"
 
+#include <ImfChannelList.h>
+#include <ImfDeepFrameBuffer.h>
+#include <ImfDeepScanLineInputPart.h>
+#include <ImfDeepScanLineOutputPart.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfMultiPartInputFile.h>
+#include <ImfMultiPartOutputFile.h>
+#include <ImfOutputPart.h>
+#include <ImfPartType.h>
+#include <ImfRgbaFile.h>
+#include <ImfTiledRgbaFile.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -113,6 +125,67 @@ TEST_F(Exr, AGuideInAnotherWindowIsLinedUpWithTheColour) {
 TEST_F(Exr, GreyBecomesRgb) {
   const Picture picture = read({{.size = {2, 1}, .channels = {{"Y", {0.25, 4}}}, .origin = {7, 9}}});
   EXPECT_THAT(values_of(picture), ElementsAre(0.25, 0.25, 0.25, 1, 4, 4, 4, 1));
+}
+
+TEST_F(Exr, SubsampledChromaAndMipLevelsAreReadAndRewritten) {
+  const std::vector<Imf::Rgba> pixels(64, Imf::Rgba(0.5F, 0.25F, 2));
+  {
+    Imf::RgbaOutputFile chroma((folder / "chroma.exr").c_str(), 8, 8, Imf::WRITE_YC);
+    chroma.setFrameBuffer(pixels.data(), 1, 8);
+    chroma.writePixels(8);
+    Imf::TiledRgbaOutputFile levels((folder / "levels.exr").c_str(), 8, 8, 8, 8, Imf::MIPMAP_LEVELS);
+    levels.setFrameBuffer(pixels.data(), 1, 8);
+    for (int level = 0; level < levels.numLevels(); ++level) levels.writeTile(0, 0, level);
+  }
+  for (const char* name : {"chroma.exr", "levels.exr"}) {
+    write_picture(path, read_picture(folder / name));
+    const std::vector<float> values = values_of(read_picture(path));
+    ASSERT_EQ(values.size(), 256);
+    EXPECT_THAT(std::vector(values.end() - 4, values.end()),
+                testing::Pointwise(testing::FloatNear(0.05F), {0.5F, 0.25F, 2.0F, 1.0F}));
+  }
+}
+
+TEST_F(Exr, ADeepPartPassesThrough) {
+  std::vector headers(2, Imf::Header(1, 1));
+  headers[0].setName("fog");
+  headers[0].setType(Imf::DEEPSCANLINE);
+  headers[0].compression() = Imf::ZIPS_COMPRESSION;
+  headers[0].channels().insert("Z", Imf::Channel(Imf::FLOAT));
+  headers[1].setName("rgba");
+  headers[1].setType(Imf::SCANLINEIMAGE);
+  Imf::FrameBuffer flat;
+  float grey = 0.5;
+  for (const char* name : {"R", "G", "B"}) {
+    headers[1].channels().insert(name, Imf::Channel(Imf::FLOAT));
+    flat.insert(name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&grey), 4, 4));
+  }
+  unsigned count = 2;
+  std::array<float, 2> depths{3, 7};
+  float* samples = depths.data();
+  Imf::DeepFrameBuffer deep;
+  deep.insertSampleCountSlice(Imf::Slice(Imf::UINT, reinterpret_cast<char*>(&count), 4, 4));
+  deep.insert("Z", Imf::DeepSlice(Imf::FLOAT, reinterpret_cast<char*>(&samples), 8, 8, 4));
+  {
+    Imf::MultiPartOutputFile file(path.c_str(), headers.data(), 2);
+    Imf::DeepScanLineOutputPart fog(file, 0);
+    fog.setFrameBuffer(deep);
+    fog.writePixels(1);
+    Imf::OutputPart colour(file, 1);
+    colour.setFrameBuffer(flat);
+    colour.writePixels(1);
+  }
+  const Picture picture = read_picture(path);
+  EXPECT_FALSE(picture.origin->read_guide(Content::depth));
+  write_picture(folder / "out.exr", picture);
+
+  depths = {};
+  Imf::MultiPartInputFile file((folder / "out.exr").c_str());
+  Imf::DeepScanLineInputPart fog(file, 0);
+  fog.setFrameBuffer(deep);
+  fog.readPixelSampleCounts(0);
+  fog.readPixels(0);
+  EXPECT_THAT(depths, ElementsAre(3, 7));
 }
 
 TEST_F(Exr, BrightValuesStayFiniteInHalfFloats) {

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <sstream>
 #include <thread>
 
 #include "command_line.hpp"
@@ -101,6 +102,19 @@ TEST_F(Video, AVariableRateAndALateStartStayInStepWithTheSound) {
     return ffmpeg({"-i", name, "-an", "-fps_mode", "passthrough", "-f", "mkvtimestamp_v2", "-"});
   };
   EXPECT_EQ(times("a.enhanced.mkv"), times("a.mkv"));
+}
+
+TEST_F(Video, AStartBetweenTwoTicksGivesNoJudder) {
+  film("a.mkv", 12,
+       {"-vf", "settb=1/60000,setpts=PTS+1001", "-fps_mode", "passthrough", "-enc_time_base:v", "1/60000",
+        "-c:v", "ffv1", "-c:a", "flac"});
+  enhance({"a.mkv", "--codec", "ffv1"});
+  std::istringstream lines(probe("a.enhanced.mkv", "packet=pts"));
+  std::vector<int> times;
+  for (std::string line; std::getline(lines, line);)
+    times.push_back(std::stoi(line.substr(line.find('=') + 1)));
+  ASSERT_EQ(times.size(), 12);
+  for (std::size_t at = 1; at < times.size(); ++at) EXPECT_NEAR(times[at] - times[at - 1], 33, 1);
 }
 
 TEST_F(Video, ChangesContainerAndWidth) {
