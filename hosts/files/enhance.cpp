@@ -39,9 +39,11 @@ bool enhance(const EnhanceOptions& options) {
   for (const std::string& problem : work.problems) say(problem);
   if (work.already_done > 0 && !options.quiet) say(fmt::format("{} already done", work.already_done));
 
-  const auto videos = std::ranges::stable_partition(
-      work.tasks, [](const Task& task) { return task.kind != Task::Kind::video; });
-  failures += enhance_pictures({work.tasks.begin(), videos.begin()}, enhancer, options);
+  std::vector<Task> videos;
+  const auto is_video = [](const Task& task) { return task.kind == Task::Kind::video; };
+  std::ranges::copy_if(work.tasks, std::back_inserter(videos), is_video);
+  std::erase_if(work.tasks, is_video);
+  failures += enhance_pictures(work.tasks, enhancer, options);
   for (const Task& video : videos) {
     try {
       if (!video.output.empty()) enhance_video(video, enhancer, options);

@@ -45,14 +45,13 @@ Ratio ratio_from(std::string_view text) {
 }
 
 std::map<std::string, std::string> probe(const fs::path& path) {
-  Process ffprobe(
-      {"ffprobe", "-v", "error", "-select_streams", "V:0", "-of", "default=noprint_wrappers=1",
-       "-show_entries",
-       "stream=width,height,pix_fmt,r_frame_rate,avg_frame_rate,sample_aspect_ratio,nb_frames,duration,"
-       "color_space,color_primaries,color_transfer,color_range:stream_side_data=rotation:"
-       "format=format_name,duration",
-       url_of(path)},
-      {1});
+  const std::string entries =
+      "stream=width,height,pix_fmt,r_frame_rate,avg_frame_rate,sample_aspect_ratio,nb_frames,duration,"
+      "color_space,color_primaries,color_transfer,color_range:stream_side_data=rotation:"
+      "format=format_name,duration";
+  Process ffprobe({"ffprobe", "-v", "error", "-select_streams", "V:0", "-of", "default=noprint_wrappers=1",
+                   "-show_entries", entries, url_of(path)},
+                  {1});
   std::map<std::string, std::string> facts;
   for (std::string line; read_line(ffprobe.pipe(1), line);) {
     const std::size_t equals = line.find('=');
@@ -70,7 +69,7 @@ std::map<std::string, std::string> probe(const fs::path& path) {
   return facts;
 }
 
-// The number before the byte order: yuv420p10le, gray12le, rgb48be. Formats without one have 8 bits.
+// Only such formats name a byte order: yuv420p10le, rgb48be.
 bool is_deeper_than_8_bits(std::string_view format) {
   return format.ends_with("le") || format.ends_with("be");
 }

@@ -37,7 +37,8 @@ class OutputNames {
     if (output_.empty()) return;
     if (fs::is_directory(output_, ignored) || !output_.has_extension()) {
       folder_ = output_;
-    } else if ((pattern_ = FramePattern::of(output_))) {
+    } else if (const auto pattern = FramePattern::of(output_)) {
+      pattern_ = pattern;
       folder_ = output_.parent_path();
     } else if (inputs > 1) {
       fail(Fault::invalid_argument,
