@@ -17,6 +17,9 @@ relume_add_tests(emulation SOURCES emulation_test.cpp LIBRARIES relume_fibers)
 add_library(relume_standin_session STATIC session.cpp)
 target_link_libraries(relume_standin_session PUBLIC relume_test_support relume_gpu_runtime)
 
+relume_add_tests(radeon SOURCES network_test.cpp
+                 LIBRARIES relume_accuracy_checks relume_backends relume_standin_session)
+
 get_property(architectures GLOBAL PROPERTY RELUME_ARCHITECTURES)
 list(FILTER architectures INCLUDE REGEX "^gfx")
 if(NOT architectures)

@@ -112,9 +112,11 @@ TEST(EmulatedWmma, RefusesRdna3OperandsWhoseHalvesDiffer) {
 }
 
 TEST(EmulatedFp8, OverflowsToNanAsTheHardwareDoes) {
-  EXPECT_EQ(from_fp8(to_fp8(-464)), -448);
-  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(470))));
-  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(NAN))));
+  EXPECT_EQ(from_fp8(to_fp8(-464, false)), -448);
+  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(470, false))));
+  EXPECT_EQ(from_fp8(to_fp8(1e30F, true)), 448);
+  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(INFINITY, true))));
+  EXPECT_TRUE(std::isnan(from_fp8(to_fp8(NAN, true))));
 }
 
 TEST(Fibers, AMissingBarrierShowsInOneOrderOfWaves) {

@@ -1,10 +1,12 @@
 // The entry points that put work on a stream.
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <cstring>
+#include <fstream>
 #include <future>
 
 #include "standin/module.hpp"
@@ -97,6 +99,11 @@ RELUME_HIP_ENTRY abi::Status hipModuleLaunchKernel(const Function* function, int
     require(shared_bytes == 0, invalid_value, name + " is given dynamic LDS, but its LDS is static");
     std::vector<std::byte> arguments = arguments_of(*function, extras);
     if (plays_fault("silent")) return;
+    if (const std::string trace = setting("HIP_STANDIN_TRACE"); !trace.empty() && threads_x > 1) {
+      std::ofstream(trace, std::ios::app)
+          << fmt::format("{} {} {} {:02x}\n", name, groups_x * groups_y, threads_x, fmt::join(arguments, ""));
+      return;
+    }
 
     const emulation::Grid grid{function->body, nullptr, {groups_x, groups_y}, threads_x, function->shared_bytes,
                                wave_order()};

@@ -13,6 +13,11 @@ RELUME_PORTABLE unsigned thread_index() { return __nvvm_read_ptx_sreg_tid_x(); }
 RELUME_PORTABLE unsigned group_x() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 RELUME_PORTABLE unsigned group_y() { return __nvvm_read_ptx_sreg_ctaid_y(); }
 
+__attribute__((device)) inline bool& conversions_saturate() {
+  __attribute__((shared)) bool waves[32];
+  return waves[thread_index() / wave_size];
+}
+
 RELUME_PORTABLE std::uint64_t ticks() { return __nvvm_read_ptx_sreg_globaltimer() / 10; }
 RELUME_PORTABLE void pause() { asm volatile("nanosleep.u32 1000;"); }
 

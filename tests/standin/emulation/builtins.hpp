@@ -33,7 +33,10 @@ RELUME_PORTABLE int lane_index() { return static_cast<int>(thread_index() % wave
 #define RELUME_EMULATED __attribute__((noinline)) inline
 #endif
 
-RELUME_EMULATED std::uint32_t to_fp8_pair(float low, float high) { return to_fp8(low) | to_fp8(high) << 8; }
+RELUME_EMULATED std::uint32_t to_fp8_pair(float low, float high) {
+  const bool saturating = conversions_saturate();
+  return to_fp8(low, saturating) | to_fp8(high, saturating) << 8;
+}
 RELUME_EMULATED Vector<float, 2> from_fp8_pair(std::uint32_t pair) {
   return {from_fp8(pair & 0xFFU), from_fp8(pair >> 8 & 0xFFU)};
 }
@@ -80,6 +83,12 @@ RELUME_PORTABLE auto __builtin_amdgcn_wmma_f32_16x16x16_fp8_fp8_w32_gfx12(RELUME
 RELUME_PORTABLE int __builtin_amdgcn_cvt_pk_fp8_f32(float low, float high, int old, bool upper) {
   const std::uint32_t pair = relume::emulation::to_fp8_pair(low, high);
   return static_cast<int>(upper ? (old & 0xFFFFU) | pair << 16 : (old & 0xFFFF0000U) | pair);
+}
+
+// Only the bit FP16_OVFL of MODE, and only its effect on FP8.
+RELUME_PORTABLE void __builtin_amdgcn_s_setreg(int field, unsigned value) {
+  if (field != 0x5C1) __builtin_trap();
+  relume::emulation::conversions_saturate() = value != 0;
 }
 
 RELUME_PORTABLE auto __builtin_amdgcn_cvt_pk_f32_fp8(int word, bool upper) {

@@ -36,9 +36,9 @@ RELUME_PORTABLE float from_fp8(std::uint32_t code) {
   return (code & 0x7FU) == 0x7FU ? __builtin_nanf("") : to_float(E4m3{static_cast<std::uint8_t>(code)});
 }
 
-// It does not saturate either: what rounds to more than 448 becomes NaN.
-RELUME_PORTABLE std::uint32_t to_fp8(float value) {
-  if (__builtin_fabsf(value) <= 464.0F) return to_e4m3(value).bits;
+// What rounds to more than 448 becomes NaN. In the saturating mode, only infinity does.
+RELUME_PORTABLE std::uint32_t to_fp8(float value, bool saturating) {
+  if (__builtin_fabsf(value) <= (saturating ? __FLT_MAX__ : 464.0F)) return to_e4m3(value).bits;
   return (bits_as<std::uint32_t>(value) >> 24 & 0x80U) | 0x7FU;
 }
 

@@ -33,7 +33,8 @@ class Group {
   const char* run(const Grid& grid, int index);
 
   void stop(Stop reason) {
-    const int lane = thread % wave_size;
+    int& thread = place.thread;
+    const unsigned lane = thread_index() % wave_size;
     stops_[lane] = reason;
     fiber::fcontext_t* self = &lanes_[thread];
     const bool last = lane == wave_size - 1 || thread == grid_->threads - 1;
@@ -45,9 +46,6 @@ class Group {
     return shared_;
   }
 
-  int thread = 0;
-  int x = 0;
-  int y = 0;
   Wmma wmma{};
   std::array<LaneOperands, wave_size> operands{};
   std::array<std::uint32_t, wave_size> values{};
@@ -90,8 +88,8 @@ void Group::exchange(int lanes) {
 Stop Group::run_wave(int wave) {
   const int lanes = std::min(wave_size, grid_->threads - wave * wave_size);
   while (fault_ == nullptr) {
-    thread = wave * wave_size;
-    resume(lanes_[thread], &scheduler_);
+    place.thread = wave * wave_size;
+    resume(lanes_[place.thread], &scheduler_);
     const Stop reason = stops_[0];
     if (std::count(stops_.begin(), stops_.begin() + lanes, reason) != lanes) {
       fault_ = "only some lanes of a wave reach a wave operation or a barrier";
@@ -111,8 +109,7 @@ const char* Group::run(const Grid& grid, int index) {
   group = this;
   grid_ = &grid;
   fault_ = nullptr;
-  x = index % grid.groups.width;
-  y = index / grid.groups.width;
+  place = {.group_x = index % grid.groups.width, .group_y = index / grid.groups.width};
   std::memset(shared_, 0xFF, grid.shared_bytes);  // NaN in every format
   for (int i = 0; i < grid.threads; ++i) {
     lanes_[i] = fiber::make_fcontext(&stacks_[i * stack_bytes] + stack_bytes, stack_bytes, start_lane);
@@ -133,9 +130,6 @@ const char* Group::run(const Grid& grid, int index) {
 
 }  // namespace
 
-unsigned thread_index() { return group->thread; }
-unsigned group_x() { return group->x; }
-unsigned group_y() { return group->y; }
 void* shared_memory(std::size_t bytes) { return group->shared_memory(bytes); }
 
 std::uint64_t ticks() {
@@ -144,7 +138,7 @@ std::uint64_t ticks() {
 void pause() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
 
 std::uint32_t read_lane(std::uint32_t value, int source) {
-  const int lane = group->thread % wave_size;
+  const unsigned lane = thread_index() % wave_size;
   group->values[lane] = value;
   group->sources[lane] = source;
   group->stop(Stop::read_lane);
@@ -153,7 +147,7 @@ std::uint32_t read_lane(std::uint32_t value, int source) {
 
 void multiply(Wmma wmma, const std::uint32_t* a, const std::uint32_t* b, float* sums) {
   group->wmma = wmma;
-  group->operands[group->thread % wave_size] = {a, b, sums};
+  group->operands[thread_index() % wave_size] = {a, b, sums};
   group->stop(Stop::multiply);
 }
 

@@ -72,8 +72,11 @@ RELUME_DEVICE Pair clamp_magnitude(Pair value, Pair limit) {
           __builtin_amdgcn_fmed3f(value.high, -limit.high, limit.high)};
 }
 
+// And without infinities, which RDNA4 would convert to NaN.
 RELUME_DEVICE Pair without_nan(Pair value) {
-  return {__builtin_isnan(value.low) ? 0.0F : value.low, __builtin_isnan(value.high) ? 0.0F : value.high};
+  constexpr float largest_half = 65504;
+  const auto or_zero = [](float one) { return __builtin_isnan(one) ? 0.0F : one; };
+  return clamp_magnitude({or_zero(value.low), or_zero(value.high)}, Pair(largest_half));
 }
 
 // Sums of E4M3 products cannot overflow binary32, so there is nothing to guard against.
@@ -116,6 +119,12 @@ RELUME_DEVICE HalfPair minimum(HalfPair left, HalfPair right) {
 
 RELUME_DEVICE HalfPair maximum(HalfPair left, HalfPair right) {
   return HalfPair(__builtin_elementwise_max(left.values(), right.values()));
+}
+
+// Compared as integers, they need no instruction to quiet a signalling NaN first.
+RELUME_DEVICE HalfPair maximum_of_unsigned(HalfPair left, HalfPair right) {
+  using Bits = Vector<std::uint16_t, 2>;
+  return bits_as<HalfPair>(__builtin_elementwise_max(bits_as<Bits>(left), bits_as<Bits>(right)));
 }
 
 RELUME_DEVICE HalfPair fused_multiply_add(HalfPair left, HalfPair right, HalfPair addend) {

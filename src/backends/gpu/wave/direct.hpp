@@ -76,6 +76,9 @@ class Team {
 
 template <class Design, class Body>
 RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
+#if defined(RELUME_FAMILY_RDNA4)
+  make_conversions_saturate();
+#endif
   Team<Design> team(work);
   body(team);
 }

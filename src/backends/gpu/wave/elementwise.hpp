@@ -177,7 +177,8 @@ RELUME_DEVICE Sums<Channels> mean_of_squares(Sums<Channels> sums) {
       RELUME_UNROLLED(int row = 0; row < rows; ++row) runs[row].pairs[pair] = column[row] * Pair(0.25F);
     }
   }
-  return without_nan(sums);
+  // Binary32 sums cannot have overflowed.
+  return sizeof(Real) == sizeof(float) ? sums : without_nan(sums);
 }
 
 }  // namespace relume::gpu::wave

@@ -7,7 +7,7 @@ namespace relume::gpu::wave {
 
 // Adding 192 times the value's power of two pushes all but three fraction bits out.
 RELUME_DEVICE HalfPair round_to_e4m3(HalfPair value) {
-  const HalfPair power = maximum(HalfPair::from_bits(value.bits & 0x7C007C00), HalfPair(0x1p-6F));
+  const HalfPair power = maximum_of_unsigned(HalfPair::from_bits(value.bits & 0x7C007C00), HalfPair(0x1p-6F));
   return fused_multiply_add(power, HalfPair(-192.0F), fused_multiply_add(power, HalfPair(192.0F), value));
 }
 

@@ -53,6 +53,7 @@ RELUME_PAIR_FUNCTION(operator+, "add.rn.f16x2")
 RELUME_PAIR_FUNCTION(operator*, "mul.rn.f16x2")
 RELUME_PAIR_FUNCTION(minimum, "min.f16x2")
 RELUME_PAIR_FUNCTION(maximum, "max.f16x2")
+RELUME_PAIR_FUNCTION(maximum_of_unsigned, "max.f16x2")
 #if __CUDA_ARCH__ >= 860
 RELUME_PAIR_FUNCTION(clamp_magnitude, "min.xorsign.abs.f16x2")
 #else

@@ -5,16 +5,20 @@
 // RDNA4: FP8 WMMA. A lane gives eight inputs of its token to each instruction and gets eight outputs back.
 namespace relume::gpu::wave {
 
-// The conversion does not saturate: past 448 it gives NaN.
+// Past 448 the conversion gives NaN, unless the wave has set FP16_OVFL in its MODE register. Then finite
+// values saturate, which spares a clamp for each.
+RELUME_DEVICE void make_conversions_saturate() {
+  constexpr int mode_register = 1;
+  constexpr int overflow_bit = 23;
+  __builtin_amdgcn_s_setreg(mode_register | overflow_bit << 6, 1);
+}
+
 template <bool MayOverflow>
 RELUME_DEVICE Operand encode(const Run& run) {
-  const auto limited = [](Pair value) {
-    return MayOverflow ? clamp_magnitude(value, Pair(largest_e4m3)) : value;
-  };
   Operand operand;
   RELUME_UNROLLED(int word = 0; word < run_pairs / 2; ++word) {
-    const Pair first = limited(run.pairs[2 * word]);
-    const Pair second = limited(run.pairs[2 * word + 1]);
+    const Pair first = run.pairs[2 * word];
+    const Pair second = run.pairs[2 * word + 1];
     // Each conversion keeps half of a register. One that is about to die spares the move of a zero.
     const int low = __builtin_amdgcn_cvt_pk_fp8_f32(first.low, first.high, bits_as<int>(first.low), false);
     operand.at[word] = __builtin_amdgcn_cvt_pk_fp8_f32(second.low, second.high, low, true);

@@ -5,6 +5,7 @@
 #include "standin/fibers/registry.hpp"
 // After the primitives that it is made of.
 #include "standin/emulation/builtins.hpp"
+#include "standin/fibers/packed_halves.hpp"
 
 #define RELUME_DEVICE __attribute__((always_inline)) inline
 

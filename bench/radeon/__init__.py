@@ -1,0 +1,1 @@
+"""What can be learned about the Radeon kernels from their machine code."""

@@ -1,0 +1,98 @@
+"""Estimates the network's time on two Radeon cards by counting the instructions that it issues.
+
+python3 -m bench.radeon.estimate [--size 1920x1080]
+
+It needs a build with the tests, whose HIP stand-in records the launches. Memory, barriers and launches cost
+nothing here, so a real card will be slower.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from .check import is_network
+from .code_object import Kernel, read_kernels
+from .walk import walk
+
+PRODUCTS_IN_A_WMMA = 16 * 16 * 16
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    architecture: str
+    simds: int
+    gigahertz: float
+    wmma_cycles: dict[str, int]  # by the operands' format; a SIMD does no vector work meanwhile
+
+
+CARDS = (
+    Card("RX 9070 XT", "gfx1201", 128, 2.97, {"fp8": 8, "f16": 16}),
+    Card("RX 7900 XTX", "gfx1100", 192, 2.50, {"f16": 32}),
+)
+
+
+@dataclass
+class Cost:
+    launches: int = 0
+    wmma: int = 0
+    vector: int = 0
+    milliseconds: float = 0
+
+    def add_launch(self, card: Card, kernel: Kernel, waves: int, arguments: bytes) -> None:
+        path = list(walk(kernel, arguments))
+        matrix = [card.wmma_cycles[each.name.rpartition("_")[2]] for each in path if each.is_matrix]
+        vector = sum(each.is_vector for each in path)
+        self.launches += 1
+        self.wmma += waves * len(matrix)
+        self.vector += waves * vector
+        self.milliseconds += math.ceil(waves / card.simds) * (sum(matrix) + vector) / card.gigahertz / 1e6
+
+
+def launches_of_one_frame(build: Path, architecture: str, size: str) -> list[str]:
+    with tempfile.NamedTemporaryFile("r") as trace:
+        standin = {
+            "LD_LIBRARY_PATH": str(build / "standin"),
+            "HIP_STANDIN_ARCH": architecture,
+            "HIP_STANDIN_TRACE": trace.name,
+        }
+        command = [str(build / "bin" / "relume"), "bench", "--device", "hip", "--size", size, "--frames", "1"]
+        subprocess.run(command, env=os.environ | standin, check=True, stdout=subprocess.DEVNULL)
+        lines = trace.readlines()
+    starts = [index for index, line in enumerate(lines) if line.startswith("dense_lift")]
+    return lines[starts[0] : starts[1] if len(starts) > 1 else None]
+
+
+def costs_of(card: Card, build: Path, size: str) -> dict[str, Cost]:
+    kernels = {each.name: each for each in read_kernels(build / "kernels" / f"{card.architecture}.co")}
+    costs: dict[str, Cost] = defaultdict(Cost)
+    for line in launches_of_one_frame(build, card.architecture, size):
+        name, groups, threads, arguments = line.split()
+        if is_network(kernels[name]):
+            waves = int(groups) * int(threads) // 32
+            costs[name].add_launch(card, kernels[name], waves, bytes.fromhex(arguments))
+    return costs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--size", default="1920x1080")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    options = parser.parse_args()
+    for card in CARDS:
+        costs = costs_of(card, options.build, options.size)
+        print(f"{card.name:26} launches  vector/WMMA  estimated ms")
+        for name, cost in costs.items():
+            print(f"  {name:24} {cost.launches:8} {cost.vector / cost.wmma:12.1f} {cost.milliseconds:13.2f}")
+        total = sum(cost.milliseconds for cost in costs.values())
+        products = sum(cost.wmma for cost in costs.values()) * PRODUCTS_IN_A_WMMA
+        print(f"ESTIMATE, not a measurement: {total:.1f} ms of instructions for {products / 1e9:.0f} GMAC\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,79 @@
+"""The machine-code check must find faults that are put there, and the walk must count a loop's trips."""
+
+import dataclasses
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from bench.radeon.check import faults_of
+from bench.radeon.code_object import Kernel, read_kernels
+from bench.radeon.walk import walk
+
+SOURCE = """
+#define KERNEL(name) extern "C" __attribute__((global, amdgpu_flat_work_group_size(256, 256))) \\
+  void name(float* data, int count)
+#define LANE __builtin_amdgcn_workitem_id_x()
+#define SHARE __attribute__((shared)) float words[256]; words[LANE] = data[LANE]
+
+KERNEL(frame_bare_barrier) {
+  SHARE;
+  __builtin_amdgcn_s_barrier();
+  data[LANE] = words[255 - LANE];
+}
+KERNEL(frame_fenced_barrier) {
+  SHARE;
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+  __builtin_amdgcn_s_barrier();
+  data[LANE] = words[255 - LANE];
+}
+KERNEL(frame_scratch) {
+  volatile float table[100];
+  table[LANE % 100] = 1;
+  data[LANE] = table[count];
+}
+KERNEL(no_products) {
+  _Pragma("unroll 1") for (int trip = 0; trip < count; ++trip) data[LANE] = __builtin_amdgcn_rcpf(data[LANE]);
+}
+#ifdef __GFX12__
+KERNEL(frame_overflow) { data[LANE] = __builtin_amdgcn_cvt_pk_fp8_f32(data[LANE], 0, 0, false); }
+#endif
+"""
+
+
+def compile_for(architecture: str) -> dict[str, Kernel]:
+    flags = "-x hip -O3 --offload-device-only --no-gpu-bundle-output -nogpulib -nogpuinc".split()
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "faults.hip"), Path(folder, "faults.co")
+        source.write_text(SOURCE)
+        subprocess.run(["clang++-22", *flags, f"--offload-arch={architecture}", source, "-o", output], check=True)
+        return {kernel.name: kernel for kernel in read_kernels(output)}
+
+
+class Tools(unittest.TestCase):
+    def check_on(self, architecture: str) -> dict[str, Kernel]:
+        kernels = compile_for(architecture)
+
+        def faults(kernel: Kernel) -> str:
+            return "; ".join(faults_of(kernel, architecture))
+
+        good = kernels["frame_fenced_barrier"]
+        assert faults(good) == ""
+        assert "does not wait for a store" in faults(kernels["frame_bare_barrier"])
+        assert "bytes of scratch" in faults(kernels["frame_scratch"])
+        assert "no v_wmma" in faults(kernels["no_products"])
+        assert "97 VGPRs" in faults(dataclasses.replace(good, vgprs=97))
+        assert "bytes of LDS" in faults(dataclasses.replace(good, lds_bytes=32769))
+
+        for trips in (0, 1, 7):
+            path = walk(kernels["no_products"], struct.pack("<Qi", 0, trips))
+            assert sum(instruction.name.startswith("v_rcp") for instruction in path) == trips
+        return kernels
+
+    def test_rdna3(self) -> None:
+        self.check_on("gfx1100")
+
+    def test_rdna4(self) -> None:
+        overflow = self.check_on("gfx1201")["frame_overflow"]
+        assert list(faults_of(overflow, "gfx1201")) == ["a conversion to FP8 that does not saturate"]
