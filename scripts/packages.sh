@@ -12,7 +12,7 @@ radeon_packages=(clang-22 lld-22)
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context-dev
   libvulkan-dev mesa-vulkan-drivers
-  ffmpeg git time
+  ffmpeg git llvm-22 python3 time
 )
 
 lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)

@@ -72,8 +72,6 @@ class WeightsWithLds final : public Weights {
   std::shared_ptr<const Weights> inner_;
 };
 
-bool is_radeon(Family family) { return family == Family::rdna3 || family == Family::rdna4; }
-
 // Null without an H100, or if the build left the family out.
 std::shared_ptr<Gpu> open_as(Family family) {
   const std::vector<DeviceInfo> devices = list_gpus(Backend::cuda).devices;
@@ -109,7 +107,8 @@ TEST_P(OnHopper, PassesTheProbes) {
 
 INSTANTIATE_TEST_SUITE_P(Families, OnHopper,
                          testing::Values(std::pair(Family::ampere, "ampere"), std::pair(Family::ada, "ada"),
-                                         std::pair(Family::rdna3, "rdna3"), std::pair(Family::rdna4, "rdna4")),
+                                         std::pair(Family::rdna3, "rdna3"),
+                                         std::pair(Family::rdna4, "rdna4")),
                          [](const auto& instance) { return instance.param.second; });
 
 // One test for both, because the reference takes far longer than they do.

@@ -1,6 +1,10 @@
+add_library(relume_pass_rig STATIC rig.cpp scripted_device.cpp)
+target_compile_options(relume_pass_rig PRIVATE -O1)
+target_link_libraries(relume_pass_rig PUBLIC relume_test_support relume_static relume_backends)
+
 relume_add_tests(pass
-  SOURCES api_test.cpp history_test.cpp network_test.cpp pixels_test.cpp rig.cpp scripted_device.cpp time_test.cpp
-  LIBRARIES relume_static relume_backends relume_formats relume_pictures)
+  SOURCES api_test.cpp history_test.cpp network_test.cpp pixels_test.cpp time_test.cpp
+  LIBRARIES relume_pass_rig relume_formats relume_pictures)
 
 add_test(NAME Library.ExportsOnlyTheCApi WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports $<TARGET_FILE:relume_shared>)

@@ -121,7 +121,9 @@ TEST_F(Hip, PrefersACardToAnIntegratedChip) {
 
 TEST_F(Hip, MatchesByLuidThenUuidThenPciAddress) {
   const test::StandIn standin("gfx1201,gfx1201");
-  const auto matched = [](const DeviceIdentity& identity) { return open_matching_device(identity)->info().id; };
+  const auto matched = [](const DeviceIdentity& identity) {
+    return open_matching_device(identity)->info().id;
+  };
   EXPECT_EQ(matched({{{2}}, {{1}}, "0000:0a:00.0"}), "hip:1");
   EXPECT_EQ(matched({{}, {{2}}, "0000:0a:00.0"}), "hip:1");
   EXPECT_EQ(matched({{}, {{9}}, "0000:0B:00.0"}), "hip:1");
@@ -133,7 +135,8 @@ TEST_F(Hip, ADeviceThatRunsNoKernelIsNotOpened) {
   const test::StandIn standin("gfx1201");
   const std::int64_t handles = standin.counters().handles;
   standin.play_fault("launch");
-  EXPECT_THAT(test::failure_of([] { open_device("hip"); }), HasSubstr("cannot launch set_flag: launch failure"));
+  EXPECT_THAT(test::failure_of([] { open_device("hip"); }),
+              HasSubstr("cannot launch set_flag: launch failure"));
   standin.play_fault("silent");
   EXPECT_THAT(test::failure_of([] { open_device("hip"); }), HasSubstr("did not run"));
   EXPECT_EQ(standin.counters().handles, handles);
@@ -165,7 +168,8 @@ TEST_F(Hip, SharesMemoryAndSemaphoresAndLeavesTheirHandlesToTheCaller) {
   const test::SharedFile timeline(8);
   {
     const auto device = open_device("hip");
-    const Memory memory = device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 256, 8});
+    const Memory memory =
+        device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 256, 8});
     const auto semaphore = device->import_semaphore(SemaphoreHandleType::timeline_fd, timeline.descriptor());
     const auto queue = device->make_queue();
     queue->wait(*semaphore, 1);

@@ -17,8 +17,8 @@ relume_add_tests(emulation SOURCES emulation_test.cpp LIBRARIES relume_fibers)
 add_library(relume_standin_session STATIC session.cpp)
 target_link_libraries(relume_standin_session PUBLIC relume_test_support relume_gpu_runtime)
 
-relume_add_tests(radeon SOURCES network_test.cpp
-                 LIBRARIES relume_accuracy_checks relume_backends relume_standin_session)
+relume_add_tests(radeon SOURCES faults_test.cpp network_test.cpp
+                 LIBRARIES relume_accuracy_checks relume_pass_rig relume_standin_session)
 
 get_property(architectures GLOBAL PROPERTY RELUME_ARCHITECTURES)
 list(FILTER architectures INCLUDE REGEX "^gfx")
@@ -52,3 +52,16 @@ target_link_libraries(hip_standin PRIVATE relume_fibers fmt::fmt nlohmann_json::
 set_target_properties(hip_standin PROPERTIES OUTPUT_NAME amdhip64 SOVERSION 7
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/standin)
 add_dependencies(relume_standin_session hip_standin)
+
+# The pass's own tests for a Radeon, which skip where there is none.
+function(relume_add_pass_tests_on architecture filter)
+  if(architecture IN_LIST architectures)
+    add_test(NAME RadeonPass.${architecture} COMMAND test_pass --gtest_filter=${filter}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(RadeonPass.${architecture} PROPERTIES LABELS radeon
+      ENVIRONMENT "HIP_STANDIN_ARCH=${architecture};LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/standin"
+      FAIL_REGULAR_EXPRESSION "hip: ;PASSED  . 0 tests")
+  endif()
+endfunction()
+relume_add_pass_tests_on(gfx1100 "*ASequenceAgreesWithTheReference/hip")
+relume_add_pass_tests_on(gfx1201 "*/hip")

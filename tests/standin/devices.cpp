@@ -97,11 +97,11 @@ RELUME_HIP_ENTRY abi::Status hipGetDevicePropertiesR0600(void* properties, int d
         architecture == "gfx1036" || architecture == "gfx1103" || architecture.starts_with("gfx115");
     std::memset(properties, 0, 1472);
     put_text(properties, 0, fmt::format("Stand-in for a Radeon {}", architecture));
-    put(properties, 256, device + 1);            // uuid
-    put(properties, 272, device + 1);            // luid
+    put(properties, 256, device + 1);             // uuid
+    put(properties, 272, device + 1);             // luid
     put(properties, 288, std::size_t{16} << 30);  // totalGlobalMem
-    put(properties, 308, 32);                    // warpSize
-    put(properties, 388, integrated ? 6 : 32);   // multiProcessorCount
+    put(properties, 308, 32);                     // warpSize
+    put(properties, 388, integrated ? 6 : 32);    // multiProcessorCount
     put(properties, 396, integrated ? 1 : 0);
     put_text(properties, 1160, architecture + ":xnack-");
   });

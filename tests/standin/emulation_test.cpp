@@ -34,8 +34,8 @@ std::vector<Slot> read_table(const std::string& name) {
   std::getline(file, heading);
   Slot slot{};
   char comma = 0;
-  while (file >> slot.matrix >> comma >> slot.lane >> comma >> slot.vgpr >> comma >> slot.first_bit >> comma >>
-         slot.bits >> comma >> slot.row >> comma >> slot.column) {
+  while (file >> slot.matrix >> comma >> slot.lane >> comma >> slot.vgpr >> comma >> slot.first_bit >>
+         comma >> slot.bits >> comma >> slot.row >> comma >> slot.column) {
     slots.push_back(slot);
   }
   return slots;
@@ -59,7 +59,8 @@ void expect_product(const std::vector<Slot>& table, Multiply multiply_in_lane) {
   std::minstd_rand random(1);
   float matrices[3][16][16];
   for (auto& matrix : matrices) {
-    for (auto& row : matrix) std::ranges::generate(row, [&] { return static_cast<float>(random() % 31) - 15; });
+    for (auto& row : matrix)
+      std::ranges::generate(row, [&] { return static_cast<float>(random() % 31) - 15; });
   }
   const auto& [a, b, c] = matrices;
   std::uint32_t operands[2][wave_size][8] = {};
@@ -100,7 +101,9 @@ void check_against(const std::string& name) {
 
 TEST(EmulatedWmma, MatchesTheTableForRdna3) { check_against<Wmma::gfx11_f16>("gfx11_f32_16x16x16_f16"); }
 TEST(EmulatedWmma, MatchesTheHalfTableForRdna4) { check_against<Wmma::gfx12_f16>("gfx12_f32_16x16x16_f16"); }
-TEST(EmulatedWmma, MatchesTheFp8TableForRdna4) { check_against<Wmma::gfx12_fp8>("gfx12_f32_16x16x16_fp8_fp8"); }
+TEST(EmulatedWmma, MatchesTheFp8TableForRdna4) {
+  check_against<Wmma::gfx12_fp8>("gfx12_f32_16x16x16_fp8_fp8");
+}
 
 TEST(EmulatedWmma, RefusesRdna3OperandsWhoseHalvesDiffer) {
   const auto body = [] {

@@ -26,7 +26,8 @@ StandIn::StandIn(const std::string& architectures) {
 }
 
 StandIn::~StandIn() {
-  for (const char* name : {"HIP_STANDIN_ARCH", "HIP_STANDIN_FAULT", "HIP_STANDIN_SLOW", "HIP_STANDIN_WAVE_ORDER"}) {
+  for (const char* name :
+       {"HIP_STANDIN_ARCH", "HIP_STANDIN_FAULT", "HIP_STANDIN_SLOW", "HIP_STANDIN_WAVE_ORDER"}) {
     unsetenv(name);
   }
 }
@@ -37,7 +38,9 @@ void StandIn::slow_down(const std::string& kernel_and_milliseconds) const {
   setenv("HIP_STANDIN_SLOW", kernel_and_milliseconds.c_str(), 1);
 }
 
-void StandIn::order_waves(const std::string& order) const { setenv("HIP_STANDIN_WAVE_ORDER", order.c_str(), 1); }
+void StandIn::order_waves(const std::string& order) const {
+  setenv("HIP_STANDIN_WAVE_ORDER", order.c_str(), 1);
+}
 
 SharedFile::SharedFile(std::size_t bytes) : descriptor_(memfd_create("shared", MFD_CLOEXEC)), bytes_(bytes) {
   if (ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail(Fault::file, "cannot make a memory file");

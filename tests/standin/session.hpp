@@ -52,6 +52,6 @@ class SharedFile {
 
 }  // namespace relume::test
 
-#define SKIP_UNLESS_STANDIN_PLAYS(architecture)        \
+#define SKIP_UNLESS_STANDIN_PLAYS(architecture)       \
   if (!relume::test::StandIn::can_play(architecture)) \
   GTEST_SKIP() << "this build has no kernels for " << (architecture)

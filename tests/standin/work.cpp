@@ -27,7 +27,8 @@ struct Event : Handle {
 
   void require_reached() const {
     if (const auto recorded_on = stream.lock()) recorded_on->require_healthy();
-    require(!time.valid() || time.wait_for(Clock::duration::zero()) == std::future_status::ready, abi::not_ready);
+    require(!time.valid() || time.wait_for(Clock::duration::zero()) == std::future_status::ready,
+            abi::not_ready);
   }
 };
 
@@ -52,7 +53,8 @@ std::vector<std::byte> arguments_of(const Function& function, void** extras) {
   require(extras != nullptr && key(0) == 1 && key(2) == 2 && key(4) == 3, invalid_value,
           "the arguments are not given as one buffer");
   const std::size_t bytes = *static_cast<const std::size_t*>(extras[3]);
-  require(bytes == function.argument_bytes, invalid_value, function.name + " takes arguments of another size");
+  require(bytes == function.argument_bytes, invalid_value,
+          function.name + " takes arguments of another size");
   const auto* first = static_cast<const std::byte*>(extras[1]);
   return {first, first + bytes};
 }
@@ -78,7 +80,8 @@ RELUME_HIP_ENTRY abi::Status hipModuleUnload(LoadedModule* module) {
   return answer([&] { delete module; });
 }
 
-RELUME_HIP_ENTRY abi::Status hipModuleGetFunction(Function** function, LoadedModule* module, const char* name) {
+RELUME_HIP_ENTRY abi::Status hipModuleGetFunction(Function** function, LoadedModule* module,
+                                                  const char* name) {
   return answer([&] {
     require(module->functions.contains(name), not_found);
     *function = &module->functions.at(name);
@@ -87,15 +90,15 @@ RELUME_HIP_ENTRY abi::Status hipModuleGetFunction(Function** function, LoadedMod
 
 RELUME_HIP_ENTRY abi::Status hipModuleLaunchKernel(const Function* function, int groups_x, int groups_y,
                                                    int groups_z, int threads_x, int threads_y, int threads_z,
-                                                   unsigned shared_bytes, Stream* stream, void** /*arguments*/,
-                                                   void** extras) {
+                                                   unsigned shared_bytes, Stream* stream,
+                                                   void** /*arguments*/, void** extras) {
   return answer([&] {
     const std::string& name = function->name;
     require_current(function->device);
     require(!plays_fault("launch"), launch_failure);
     require(groups_x > 0 && groups_y > 0 && groups_z == 1, invalid_value, name + " has a bad grid");
-    require(threads_x == function->threads && threads_y == 1 && threads_z == 1,
-            invalid_value, name + " was not compiled for this size of group");
+    require(threads_x == function->threads && threads_y == 1 && threads_z == 1, invalid_value,
+            name + " was not compiled for this size of group");
     require(shared_bytes == 0, invalid_value, name + " is given dynamic LDS, but its LDS is static");
     std::vector<std::byte> arguments = arguments_of(*function, extras);
     if (plays_fault("silent")) return;
@@ -105,31 +108,36 @@ RELUME_HIP_ENTRY abi::Status hipModuleLaunchKernel(const Function* function, int
       return;
     }
 
-    const emulation::Grid grid{function->body, nullptr, {groups_x, groups_y}, threads_x, function->shared_bytes,
-                               wave_order()};
-    stream->enqueue([name, grid = grid, arguments = std::move(arguments), delay = delay_of(*function)]() mutable {
-      std::this_thread::sleep_for(delay);
-      grid.arguments = arguments.data();
-      const std::string fault = emulation::run_grid(grid);
-      require(fault.empty(), launch_failure, name + ": " + fault);
-    });
+    const emulation::Grid grid{function->body,         nullptr,     {groups_x, groups_y}, threads_x,
+                               function->shared_bytes, wave_order()};
+    stream->enqueue(
+        [name, grid = grid, arguments = std::move(arguments), delay = delay_of(*function)]() mutable {
+          std::this_thread::sleep_for(delay);
+          grid.arguments = arguments.data();
+          const std::string fault = emulation::run_grid(grid);
+          require(fault.empty(), launch_failure, name + ": " + fault);
+        });
     count(&Counters::launches, 1);
   });
 }
 
-RELUME_HIP_ENTRY abi::Status hipMemcpyHtoDAsync(void* to, const void* from, std::size_t bytes, Stream* stream) {
+RELUME_HIP_ENTRY abi::Status hipMemcpyHtoDAsync(void* to, const void* from, std::size_t bytes,
+                                                Stream* stream) {
   return copy(to, from, bytes, stream, {to});
 }
 
-RELUME_HIP_ENTRY abi::Status hipMemcpyDtoHAsync(void* to, const void* from, std::size_t bytes, Stream* stream) {
+RELUME_HIP_ENTRY abi::Status hipMemcpyDtoHAsync(void* to, const void* from, std::size_t bytes,
+                                                Stream* stream) {
   return copy(to, from, bytes, stream, {from});
 }
 
-RELUME_HIP_ENTRY abi::Status hipMemcpyDtoDAsync(void* to, const void* from, std::size_t bytes, Stream* stream) {
+RELUME_HIP_ENTRY abi::Status hipMemcpyDtoDAsync(void* to, const void* from, std::size_t bytes,
+                                                Stream* stream) {
   return copy(to, from, bytes, stream, {to, from});
 }
 
-RELUME_HIP_ENTRY abi::Status hipMemsetD8Async(void* to, unsigned char value, std::size_t bytes, Stream* stream) {
+RELUME_HIP_ENTRY abi::Status hipMemsetD8Async(void* to, unsigned char value, std::size_t bytes,
+                                              Stream* stream) {
   return answer([&] {
     require_allocated(to, bytes);
     stream->enqueue([=] { std::memset(to, value, bytes); });

@@ -111,10 +111,11 @@ RELUME_PORTABLE float __builtin_amdgcn_fmed3f(float a, float b, float c) {
   return a < low ? low : a > high ? high : a;
 }
 
-RELUME_PORTABLE float __builtin_amdgcn_fdot2(RELUME_VECTOR(_Float16, 2) a, RELUME_VECTOR(_Float16, 2) b, float c,
-                                             bool clamp) {
+RELUME_PORTABLE float __builtin_amdgcn_fdot2(RELUME_VECTOR(_Float16, 2) a, RELUME_VECTOR(_Float16, 2) b,
+                                             float c, bool clamp) {
   if (clamp) __builtin_trap();
-  return static_cast<float>(a.x) * static_cast<float>(b.x) + static_cast<float>(a.y) * static_cast<float>(b.y) + c;
+  return static_cast<float>(a.x) * static_cast<float>(b.x) +
+         static_cast<float>(a.y) * static_cast<float>(b.y) + c;
 }
 
 RELUME_PORTABLE float __builtin_amdgcn_rcpf(float value) { return 1 / value; }
@@ -143,12 +144,15 @@ RELUME_PORTABLE std::uint32_t __builtin_amdgcn_permlanex16(std::uint32_t /*old*/
 }
 
 // Only row_xmask, on all rows and banks.
-RELUME_PORTABLE int __builtin_amdgcn_update_dpp(int /*old*/, int value, int control, int rows, int banks, bool) {
+RELUME_PORTABLE int __builtin_amdgcn_update_dpp(int /*old*/, int value, int control, int rows, int banks,
+                                                bool) {
   if ((control & ~15) != 0x160 || rows != 15 || banks != 15) __builtin_trap();
   return relume::emulation::read_lane(value, relume::emulation::lane_index() ^ (control & 15));
 }
 
-RELUME_PORTABLE int __builtin_amdgcn_readfirstlane(int value) { return relume::emulation::read_lane(value, 0); }
+RELUME_PORTABLE int __builtin_amdgcn_readfirstlane(int value) {
+  return relume::emulation::read_lane(value, 0);
+}
 
 // The lanes of a real wave move together, so that after a fence each sees what the others stored.
 RELUME_PORTABLE void __builtin_amdgcn_fence(int order, const char* /*scope*/, const char* /*space*/ = "") {

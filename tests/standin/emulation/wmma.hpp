@@ -50,8 +50,8 @@ RELUME_PORTABLE float operand_value(Wmma wmma, const std::uint32_t* registers, i
 
 // sums += A B, made of `read_lane(value, source)`, which every lane of the wave calls together.
 template <Wmma wmma, class ReadLane>
-RELUME_PORTABLE void multiply_by_shuffles(const std::uint32_t* a, const std::uint32_t* b, float* sums, int lane,
-                                          ReadLane read_lane) {
+RELUME_PORTABLE void multiply_by_shuffles(const std::uint32_t* a, const std::uint32_t* b, float* sums,
+                                          int lane, ReadLane read_lane) {
   constexpr int registers = operand_registers(wmma);
   // On gfx11 each half of the wave has the whole of both operands. On gfx12 it has half the depth.
   constexpr int halves = 16 / elements_in_a_lane(wmma);

@@ -67,7 +67,8 @@ class Group {
   fiber::fcontext_t scheduler_ = nullptr;
   std::array<fiber::fcontext_t, most_threads> lanes_{};
   std::array<Stop, wave_size> stops_{};
-  std::unique_ptr<std::byte[]> stacks_ = std::make_unique_for_overwrite<std::byte[]>(most_threads * stack_bytes);
+  std::unique_ptr<std::byte[]> stacks_ =
+      std::make_unique_for_overwrite<std::byte[]>(most_threads * stack_bytes);
   alignas(256) std::byte shared_[most_shared_bytes];
 };
 

@@ -21,7 +21,8 @@ struct Grid {
   WaveOrder order;
 };
 
-// Runs the groups on all cores, one fiber a lane. Returns what a kernel did that a GPU does not allow, if any.
+// Runs the groups on all cores, one fiber a lane. Returns what a kernel did that a GPU does not allow, if
+// any.
 std::string run_grid(const Grid& grid);
 
 }  // namespace relume::emulation

@@ -31,7 +31,9 @@ void pause();
 std::uint32_t read_lane(std::uint32_t value, int source);
 void multiply(Wmma wmma, const std::uint32_t* a, const std::uint32_t* b, float* sums);
 template <Wmma wmma>
-void multiply(const std::uint32_t* a, const std::uint32_t* b, float* sums) { multiply(wmma, a, b, sums); }
+void multiply(const std::uint32_t* a, const std::uint32_t* b, float* sums) {
+  multiply(wmma, a, b, sums);
+}
 void synchronize_wave();
 void synchronize_group();
 
