@@ -23,7 +23,7 @@ constexpr auto u64 = little_endian<std::uint64_t>;
 std::string zeros(std::size_t count) { return std::string(count, '\0'); }
 
 // Two types (data, version), each resource in German, and everything but the root at the end.
-std::string resource_section(Parts resources, std::uint32_t address) {
+std::string resource_section(const Parts& resources, std::uint32_t address) {
   constexpr std::uint32_t flag = 0x80000000;
   const auto directory = [](std::size_t named, std::size_t numbered) {
     return zeros(12) + u16(named) + u16(numbered);
