@@ -5,14 +5,15 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
   libjpeg-dev libopenexr-dev libpng-dev
+  libvulkan-dev libxcb1-dev
 )
 
 radeon_packages=(clang-22 lld-22)
 
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context-dev
-  libvulkan-dev mesa-vulkan-drivers
   ffmpeg git llvm-22 python3 time
+  mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
 )
 
 lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)

@@ -17,3 +17,11 @@ target_link_libraries(relume_cli PRIVATE
   relume_files
   relume_inspect
 )
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_sources(relume_cli PRIVATE run_command.cpp)
+  target_link_libraries(relume_cli PRIVATE relume_hosts_common)
+endif()
+if(TARGET relume_layer)
+  add_dependencies(relume_cli relume_layer)
+endif()

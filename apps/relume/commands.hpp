@@ -1,5 +1,7 @@
 #pragma once
 
+#include <relume/relume.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -14,6 +16,7 @@ namespace relume::cli {
 void add_file_commands(CLI::App& app);     // enhance, compare
 void add_inspect_commands(CLI::App& app);  // devices, selftest, model, network
 void add_bench_command(CLI::App& app);
+void add_run_command(CLI::App& app);  // Linux only
 
 // Options that several commands share. A variable's value at the time of the call is the default.
 CLI::Option* add_size_option(CLI::App& command, Size& size);
@@ -21,5 +24,6 @@ CLI::Option* add_device_option(CLI::App& command, std::string& device);
 CLI::Option* add_model_option(CLI::App& command, std::string& path);
 CLI::Option* add_network_option(CLI::App& command, std::string& network);
 CLI::Option* add_json_flag(CLI::App& command, bool& json);
+void add_look_options(CLI::App& command, relume_settings& settings, float& exposure);
 
 }  // namespace relume::cli

@@ -62,42 +62,6 @@ files::FrameRange parse_range(const std::string& text) {
   return range;
 }
 
-void add_look_options(CLI::App& command, EnhanceOptions& options) {
-  relume_settings& settings = options.settings;
-  command.option_defaults()->group("Look");
-  add_number(command, "--intensity", settings.intensity, "How much of the change to apply", 0, 2);
-  add_choice(command, "--style", settings.style, "The network's style, with its grade",
-             {{"default", RELUME_STYLE_DEFAULT},
-              {"natural", RELUME_STYLE_NATURAL},
-              {"cinematic", RELUME_STYLE_CINEMATIC}});
-  add_number(command, "--tone", settings.tone, "Strength of changes to light and colour", 0, 2);
-  add_number(command, "--structure", settings.structure, "Strength of added detail", 0, 2);
-  command.add_option("--skin", settings.skin, "Structure on skin; by default as --structure")
-      ->check(between(0, 2) | between(-1, -1).description(""))
-      ->option_text("0..2");
-  add_choice(command, "--auto-mask", settings.auto_mask, "Let the network find skin",
-             {{"on", 1}, {"off", 0}});
-  command
-      .add_option("--mask", options.mask, "A picture whose green scales tone and whose blue scales structure")
-      ->type_name("FILE");
-  add_choice(command, "--tone-channels", settings.tone_channels, "Off zeroes the network's two tone inputs",
-             {{"on", 1}, {"off", 0}});
-  add_number(command, "--head-scale", settings.head_scale, "Factor on the network's colour output", 0, 1);
-  add_number(command, "--model-resolution", settings.model_resolution,
-             "Run the network on this share of each side", 0.25, 1);
-
-  command.option_defaults()->group("Linear and PQ input");
-  add_choice(command, "--curve", settings.curve, "How light becomes the picture that the network sees",
-             {{"reinhard", RELUME_CURVE_REINHARD},
-              {"srgb", RELUME_CURVE_SRGB},
-              {"shoulder", RELUME_CURVE_SHOULDER},
-              {"shoulder-max", RELUME_CURVE_SHOULDER_MAX}});
-  add_number(command, "--exposure", options.exposure, "Factor on light before the curve; metered by default",
-             0x1p-16, 0x1p14);
-  add_number(command, "--colour-strength", settings.colour_strength,
-             "With the shoulder curves, 0 changes luminance only", 0, 1);
-}
-
 void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
   using files::History;
   command.option_defaults()->group("Renders and sequences");
@@ -164,7 +128,12 @@ void add_enhance(CLI::App& app) {
   add_network_option(command, options->network)->needs(model);
   add_device_option(command, options->device);
   command.add_flag("-q,--quiet", options->quiet, "Print only warnings and errors");
-  add_look_options(command, *options);
+  add_look_options(command, options->settings, options->exposure);
+  command
+      .add_option("--mask", options->mask,
+                  "A picture whose green scales tone and whose blue scales structure")
+      ->type_name("FILE")
+      ->group("Look");
   add_sequence_options(command, *options);
   add_video_options(command, *options);
   command.callback([options] {
@@ -195,6 +164,38 @@ void add_compare(CLI::App& app) {
 }
 
 }  // namespace
+
+void add_look_options(CLI::App& command, relume_settings& settings, float& exposure) {
+  command.option_defaults()->group("Look");
+  add_number(command, "--intensity", settings.intensity, "How much of the change to apply", 0, 2);
+  add_choice(command, "--style", settings.style, "The network's style, with its grade",
+             {{"default", RELUME_STYLE_DEFAULT},
+              {"natural", RELUME_STYLE_NATURAL},
+              {"cinematic", RELUME_STYLE_CINEMATIC}});
+  add_number(command, "--tone", settings.tone, "Strength of changes to light and colour", 0, 2);
+  add_number(command, "--structure", settings.structure, "Strength of added detail", 0, 2);
+  command.add_option("--skin", settings.skin, "Structure on skin; by default as --structure")
+      ->check(between(0, 2) | between(-1, -1).description(""))
+      ->option_text("0..2");
+  add_choice(command, "--auto-mask", settings.auto_mask, "Let the network find skin",
+             {{"on", 1}, {"off", 0}});
+  add_choice(command, "--tone-channels", settings.tone_channels, "Off zeroes the network's two tone inputs",
+             {{"on", 1}, {"off", 0}});
+  add_number(command, "--head-scale", settings.head_scale, "Factor on the network's colour output", 0, 1);
+  add_number(command, "--model-resolution", settings.model_resolution,
+             "Run the network on this share of each side", 0.25, 1);
+
+  command.option_defaults()->group("Linear and PQ input");
+  add_choice(command, "--curve", settings.curve, "How light becomes the picture that the network sees",
+             {{"reinhard", RELUME_CURVE_REINHARD},
+              {"srgb", RELUME_CURVE_SRGB},
+              {"shoulder", RELUME_CURVE_SHOULDER},
+              {"shoulder-max", RELUME_CURVE_SHOULDER_MAX}});
+  add_number(command, "--exposure", exposure, "Factor on light before the curve; metered by default", 0x1p-16,
+             0x1p14);
+  add_number(command, "--colour-strength", settings.colour_strength,
+             "With the shoulder curves, 0 changes luminance only", 0, 1);
+}
 
 void add_file_commands(CLI::App& app) {
   add_enhance(app);

@@ -47,6 +47,9 @@ int run(int count, char** arguments) {
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
   add_file_commands(app);
+#ifdef __linux__
+  add_run_command(app);
+#endif
   add_inspect_commands(app);
   add_bench_command(app);
 

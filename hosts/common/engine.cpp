@@ -72,7 +72,7 @@ bool is_same_gpu(const relume_device_info& device, const relume_device_identity&
 bool needs_new_engine(const Settings& from, const Settings& to) {
   const auto fixed = [](const Settings& settings) {
     return std::tie(settings.mode, settings.wait_limit_ms, settings.model, settings.network, settings.device,
-                    settings.hip_runtime, settings.zero_copy);
+                    settings.hip_runtime, settings.zero_copy, settings.shared_semaphores);
   };
   return fixed(from) != fixed(to);
 }
@@ -80,14 +80,13 @@ bool needs_new_engine(const Settings& from, const Settings& to) {
 Engine::Engine(const Settings& settings, const relume_device_identity& game_gpu, Log& log) : log_(log) {
   try {
     device_ = open_device(settings, game_gpu, log);
-    const api::Model model = settings.model.empty() ? api::Model::load_default()
-                                                    : api::Model::load(settings.model, settings.network);
+    model_ = settings.model.empty() ? api::Model::load_default()
+                                    : api::Model::load(settings.model, settings.network);
     log.line("model: {} ({}, {} blocks)", settings.model.empty() ? "built in" : settings.model,
-             model.info().topology, model.info().blocks);
-    relume_pass_options options = relume_pass_options_init();
-    options.mode = settings.mode;
-    options.wait_limit_ms = settings.wait_limit_ms;
-    pass_ = api::Pass(device_, model, options);
+             model_.info().topology, model_.info().blocks);
+    options_.mode = settings.mode;
+    options_.wait_limit_ms = settings.wait_limit_ms;
+    pass_ = make_pass();
     configure(settings);
   } catch (const std::exception& error) {
     if (device_) log.line("{}", error.what());

@@ -25,6 +25,9 @@ class Engine {
   [[nodiscard]] const api::Device& device() const { return device_; }
   [[nodiscard]] api::Pass& pass() { return pass_; }
 
+  // One more pass with the same weights, for another window.
+  [[nodiscard]] api::Pass make_pass() const { return {device_, model_, options_}; }
+
   // Passes the look on, and starts a dump when DumpFrames has changed. The constructor has called it.
   void configure(const Settings& settings);
 
@@ -34,6 +37,8 @@ class Engine {
  private:
   Log& log_;
   api::Device device_;
+  api::Model model_;
+  relume_pass_options options_ = relume_pass_options_init();
   api::Pass pass_;
   int dump_frames_ = 0;
   std::uint64_t next_logged_job_ = 1;

@@ -26,6 +26,7 @@ void visit(AnySettings& settings, Visitor& each) {
   each.word("Device", settings.device);
   each.text("HipRuntime", settings.hip_runtime);
   each.flag("ZeroCopy", settings.zero_copy);
+  each.flag("SharedSemaphores", settings.shared_semaphores);
 
   each.number("ModelResolution", look.model_resolution, 0.25, 1);
   each.number("Intensity", look.intensity, 0, 2);

@@ -27,6 +27,7 @@ struct Settings {
   std::string device = "auto";
   std::string hip_runtime;
   bool zero_copy = true;
+  bool shared_semaphores = true;  // Vulkan only
 
   relume_settings look = relume_settings_init();  // for relume_pass_configure
   float exposure = 0;                             // 0: the game's, else metered

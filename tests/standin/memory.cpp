@@ -68,8 +68,16 @@ void release(void* address, int device) {
 
 struct Import : Handle {
   int descriptor;
+  std::size_t start;  // in the file
   std::size_t bytes;
 };
+
+// Lavapipe's exported files begin with their own length and the offset of their memory.
+std::size_t header_bytes(int descriptor, std::uint64_t length) {
+  std::uint64_t header[2]{};
+  const bool has_header = pread(descriptor, header, sizeof header, 0) == sizeof header && header[0] == length;
+  return has_header ? header[1] : 0;
+}
 
 }  // namespace
 
@@ -110,7 +118,7 @@ RELUME_HIP_ENTRY abi::Status hipImportExternalMemory(Import** result, const abi:
                 static_cast<std::uint64_t>(file.st_size) >= memory->bytes,
             abi::out_of_memory);
     count(&Counters::imports, 1);
-    *result = new Import{{}, descriptor, memory->bytes};
+    *result = new Import{{}, descriptor, header_bytes(descriptor, file.st_size), memory->bytes};
   });
 }
 
@@ -119,10 +127,11 @@ RELUME_HIP_ENTRY abi::Status hipExternalMemoryGetMappedBuffer(void** address, Im
   return answer([&] {
     require(buffer->flags == 0 && buffer->bytes != 0 && buffer->offset + buffer->bytes <= import->bytes,
             invalid_value);
-    void* mapping = mmap(nullptr, import->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, import->descriptor, 0);
+    const std::size_t length = import->start + import->bytes;
+    void* mapping = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, import->descriptor, 0);
     require(mapping != MAP_FAILED, abi::out_of_memory);
-    *address = remember(static_cast<char*>(mapping) + buffer->offset,
-                        {buffer->bytes, import->device, mapping, import->bytes, true});
+    *address = remember(static_cast<char*>(mapping) + import->start + buffer->offset,
+                        {buffer->bytes, import->device, mapping, length, true});
   });
 }
 

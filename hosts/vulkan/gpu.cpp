@@ -1,0 +1,122 @@
+#include "vulkan/gpu.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+namespace relume::vulkan {
+namespace {
+
+bool contains(std::span<const char* const> names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+relume_device_identity identify(const InstanceCalls& instance, VkPhysicalDevice handle, bool has_bus) {
+  VkPhysicalDevicePCIBusInfoPropertiesEXT bus{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
+  VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, has_bus ? &bus : nullptr};
+  VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
+  instance.GetPhysicalDeviceProperties2(handle, &properties);
+
+  relume_device_identity identity{};
+  std::ranges::copy(ids.deviceUUID, identity.uuid);
+  if (has_bus) {
+    fmt::format_to_n(identity.pci_address, sizeof identity.pci_address - 1, "{:04x}:{:02x}:{:02x}.{:x}",
+                     bus.pciDomain, bus.pciBus, bus.pciDevice, bus.pciFunction);
+  }
+  return identity;
+}
+
+VkExternalMemoryFeatureFlags buffer_sharing(const InstanceCalls& instance, VkPhysicalDevice handle) {
+  const VkPhysicalDeviceExternalBufferInfo info{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+      .usage = frame_buffer_usage,
+      .handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
+  VkExternalBufferProperties properties{VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+  instance.GetPhysicalDeviceExternalBufferProperties(handle, &info, &properties);
+  return properties.externalMemoryProperties.externalMemoryFeatures;
+}
+
+bool exports_timelines(const InstanceCalls& instance, VkPhysicalDevice handle) {
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  const VkPhysicalDeviceExternalSemaphoreInfo info{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO,
+                                                   &type, VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
+  VkExternalSemaphoreProperties properties{VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
+  instance.GetPhysicalDeviceExternalSemaphoreProperties(handle, &info, &properties);
+  return (properties.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_EXPORTABLE_BIT) != 0;
+}
+
+}  // namespace
+
+Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle) {
+  Adapter adapter{handle};
+  VkPhysicalDeviceProperties properties{};
+  instance.GetPhysicalDeviceProperties(handle, &properties);
+  instance.GetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
+  adapter.description = fmt::format("{} (vendor 0x{:x}, device 0x{:x}, {} MB, driver 0x{:x})",
+                                    properties.deviceName, properties.vendorID, properties.deviceID,
+                                    adapter.memory.memoryHeaps[0].size >> 20, properties.driverVersion);
+
+  std::uint32_t count = 0;
+  instance.GetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
+  adapter.queue_families.resize(count);
+  instance.GetPhysicalDeviceQueueFamilyProperties(handle, &count, adapter.queue_families.data());
+  if (properties.apiVersion < VK_API_VERSION_1_1) return adapter;
+
+  check(instance.EnumerateDeviceExtensionProperties(handle, nullptr, &count, nullptr), "list its extensions");
+  std::vector<VkExtensionProperties> extensions(count);
+  check(instance.EnumerateDeviceExtensionProperties(handle, nullptr, &count, extensions.data()),
+        "list its extensions");
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(extensions,
+                               [&](const auto& extension) { return name == extension.extensionName; });
+  };
+
+  adapter.identity = identify(instance, handle, has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME));
+  const auto sharing = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) ? buffer_sharing(instance, handle) : 0;
+  adapter.exports_memory = (sharing & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT) != 0;
+  adapter.exports_dedicated_only = (sharing & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) != 0;
+  adapter.exports_timelines = has(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) &&
+                              has(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME) &&
+                              exports_timelines(instance, handle);
+  return adapter;
+}
+
+DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, Adapter& adapter)
+    : info_(original),
+      extensions_(original.ppEnabledExtensionNames,
+                  original.ppEnabledExtensionNames + original.enabledExtensionCount) {
+  if (adapter.exports_memory) enable(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+
+  if (const auto* core = find_in_chain<VkPhysicalDeviceVulkan12Features>(
+          original.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
+    adapter.exports_timelines &= core->timelineSemaphore != VK_FALSE;
+  } else if (const auto* extension = find_in_chain<VkPhysicalDeviceTimelineSemaphoreFeatures>(
+                 original.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES)) {
+    adapter.exports_timelines &= extension->timelineSemaphore != VK_FALSE;
+  } else if (adapter.exports_timelines) {
+    timelines_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES,
+                  const_cast<void*>(original.pNext), VK_TRUE};
+    info_.pNext = &timelines_;
+  }
+  if (adapter.exports_timelines) {
+    enable(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+    enable(VK_KHR_TIMELINE_SEMAPHORE_EXTENSION_NAME);
+  }
+}
+
+void DeviceRequest::enable(const char* extension) {
+  if (!contains(extensions_, extension)) extensions_.push_back(extension);
+  info_.enabledExtensionCount = extensions_.size();
+  info_.ppEnabledExtensionNames = extensions_.data();
+}
+
+bool can_present(const VkDeviceCreateInfo& request) {
+  const auto* group = find_in_chain<VkDeviceGroupDeviceCreateInfo>(
+      request.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+  return (group == nullptr || group->physicalDeviceCount <= 1) &&
+         contains({request.ppEnabledExtensionNames, request.enabledExtensionCount},
+                  VK_KHR_SWAPCHAIN_EXTENSION_NAME);
+}
+
+}  // namespace relume::vulkan

@@ -1,0 +1,63 @@
+// The program's Vulkan device, and what it can share with another API.
+#pragma once
+
+#include <relume/relume.h>
+
+#include <string>
+#include <vector>
+
+#include "vulkan/calls.hpp"
+
+namespace relume::vulkan {
+
+inline constexpr VkBufferUsageFlags frame_buffer_usage =
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+
+struct Adapter {
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  std::string description;  // for the log
+  relume_device_identity identity{};
+  VkPhysicalDeviceMemoryProperties memory{};
+  std::vector<VkQueueFamilyProperties> queue_families;
+  bool exports_memory = false;
+  bool exports_dedicated_only = false;
+  bool exports_timelines = false;
+};
+
+Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle);
+
+// The program's request for a device, plus what sharing needs. The program's own structs are never written,
+// so where they turn timeline semaphores off, `adapter` loses them.
+class DeviceRequest {
+ public:
+  DeviceRequest(const VkDeviceCreateInfo& original, Adapter& adapter);
+  DeviceRequest(const DeviceRequest&) = delete;
+  DeviceRequest& operator=(const DeviceRequest&) = delete;
+
+  [[nodiscard]] const VkDeviceCreateInfo& info() const { return info_; }
+
+ private:
+  void enable(const char* extension);
+
+  VkDeviceCreateInfo info_;
+  std::vector<const char*> extensions_;
+  VkPhysicalDeviceTimelineSemaphoreFeatures timelines_{};
+};
+
+// Whether a device made with this request will show pictures that the layer can take.
+bool can_present(const VkDeviceCreateInfo& request);
+
+struct Gpu {
+  InstanceCalls instance;
+  DeviceCalls device;
+  PFN_vkSetDeviceLoaderData adopt;  // makes a command buffer of ours usable by the layers below
+  Adapter adapter;
+
+  // `next` extends the create info.
+  [[nodiscard]] Owned<VkSemaphore> make_semaphore(const void* next = nullptr) const {
+    return make(device.handle, device.CreateSemaphore, device.DestroySemaphore,
+                {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, next}, "make a semaphore");
+  }
+};
+
+}  // namespace relume::vulkan

@@ -1,0 +1,108 @@
+#include "vulkan/shared.hpp"
+
+#include <unistd.h>
+
+#include <initializer_list>
+
+namespace relume::vulkan {
+namespace {
+
+constexpr auto memory_handle = VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
+constexpr auto semaphore_handle = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT;
+constexpr VkMemoryPropertyFlags mappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+struct Descriptor {
+  int number = -1;
+  ~Descriptor() {
+    if (number >= 0) close(number);
+  }
+};
+
+std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed,
+                          std::initializer_list<VkMemoryPropertyFlags> preferences) {
+  for (const VkMemoryPropertyFlags wanted : preferences) {
+    for (std::uint32_t type = 0; type < adapter.memory.memoryTypeCount; ++type) {
+      const bool fits = (adapter.memory.memoryTypes[type].propertyFlags & wanted) == wanted;
+      if (fits && (allowed >> type & 1) != 0) return type;
+    }
+  }
+  fail(Fault::unsupported, "Vulkan has no type of memory for the frame");
+}
+
+}  // namespace
+
+FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer) : bytes_(bytes) {
+  const DeviceCalls& vk = gpu.device;
+  const bool exported = importer != nullptr;
+  const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
+                                                  nullptr, memory_handle};
+  buffer_ = make(vk.handle, vk.CreateBuffer, vk.DestroyBuffer,
+                 {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                  .pNext = exported ? &external : nullptr,
+                  .size = bytes,
+                  .usage = frame_buffer_usage},
+                 "make a buffer");
+
+  VkMemoryRequirements needs{};
+  vk.GetBufferMemoryRequirements(vk.handle, handle(), &needs);
+  // Reading uncached host memory is many times slower.
+  const std::uint32_t type =
+      exported ? memory_type(gpu.adapter, needs.memoryTypeBits, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT})
+               : memory_type(gpu.adapter, needs.memoryTypeBits,
+                             {mappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, mappable});
+  const VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
+                                                .buffer = handle()};
+  const VkExportMemoryAllocateInfo exporting{VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
+                                             gpu.adapter.exports_dedicated_only ? &dedicated : nullptr,
+                                             memory_handle};
+  memory_ = make(vk.handle, vk.AllocateMemory, vk.FreeMemory,
+                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, exported ? &exporting : nullptr, needs.size, type},
+                 "allocate memory for the frame");
+  check(vk.BindBufferMemory(vk.handle, handle(), memory_.get(), 0), "bind a buffer");
+  if (!exported) {
+    check(vk.MapMemory(vk.handle, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), "map a buffer");
+    return;
+  }
+
+  const VkMemoryGetFdInfoKHR request{VK_STRUCTURE_TYPE_MEMORY_GET_FD_INFO_KHR, nullptr, memory_.get(),
+                                     memory_handle};
+  Descriptor file;
+  check(vk.GetMemoryFdKHR(vk.handle, &request, &file.number), "export memory");
+  relume_external_memory memory = relume_external_memory_init();
+  memory.type = RELUME_MEMORY_OPAQUE_FD;
+  memory.handle = file.number;
+  memory.allocation_bytes = needs.size;
+  memory.bytes = bytes;
+  memory.dedicated = gpu.adapter.exports_dedicated_only;
+  imported_ = api::Buffer(*importer, memory);
+}
+
+relume_image FrameBuffer::image(const Picture& picture) const {
+  const auto [width, height] = picture.extent;
+  return imported_ ? relume_buffer_image(picture.format, width, height, imported_.get(), 0)
+                   : relume_host_image(picture.format, width, height, mapped_);
+}
+
+Timeline::Timeline(const Gpu& gpu, const api::Device& importer) : vk_(gpu.device) {
+  const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+  const VkExportSemaphoreCreateInfo exporting{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO, &type,
+                                              semaphore_handle};
+  semaphore_ = gpu.make_semaphore(&exporting);
+  const VkSemaphoreGetFdInfoKHR request{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr, handle(),
+                                        semaphore_handle};
+  Descriptor file;
+  check(vk_.GetSemaphoreFdKHR(vk_.handle, &request, &file.number), "export a semaphore");
+  imported_ = api::Semaphore(importer, RELUME_SEMAPHORE_TIMELINE_FD, file.number);
+}
+
+void Timeline::force(std::uint64_t value) const {
+  std::uint64_t reached = 0;
+  if (vk_.GetSemaphoreCounterValueKHR(vk_.handle, handle(), &reached) != VK_SUCCESS || reached >= value)
+    return;
+  const VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, handle(), value};
+  vk_.SignalSemaphoreKHR(vk_.handle, &signal);
+}
+
+}  // namespace relume::vulkan

@@ -1,0 +1,46 @@
+// Memory and semaphores that both Vulkan and the pass can reach.
+#pragma once
+
+#include <relume/relume.hpp>
+
+#include "vulkan/swapchain.hpp"
+
+namespace relume::vulkan {
+
+class FrameBuffer {
+ public:
+  // In the GPU's memory and imported by `importer`; or, if that is null, in mapped host memory.
+  FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer);
+
+  [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool is_exported() const { return static_cast<bool>(imported_); }
+  [[nodiscard]] relume_image image(const Picture& picture) const;
+
+ private:
+  std::size_t bytes_;
+  Owned<VkDeviceMemory> memory_;
+  Owned<VkBuffer> buffer_;
+  api::Buffer imported_;
+  void* mapped_ = nullptr;
+};
+
+class Timeline {
+ public:
+  Timeline(const Gpu& gpu, const api::Device& importer);
+
+  [[nodiscard]] VkSemaphore handle() const { return semaphore_.get(); }
+  [[nodiscard]] relume_sync at(std::uint64_t value) const {
+    return {.semaphore = imported_.get(), .value = value};
+  }
+
+  // From the CPU, unless the value has been reached.
+  void force(std::uint64_t value) const;
+
+ private:
+  const DeviceCalls& vk_;
+  Owned<VkSemaphore> semaphore_;
+  api::Semaphore imported_;
+};
+
+}  // namespace relume::vulkan

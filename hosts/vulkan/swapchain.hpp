@@ -1,0 +1,38 @@
+#pragma once
+
+#include <relume/relume.h>
+
+#include <vector>
+
+#include "vulkan/gpu.hpp"
+
+namespace relume::vulkan {
+
+inline constexpr VkImageUsageFlags swapchain_usage =
+    VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+
+// What a swap chain's images hold.
+struct Picture {
+  VkExtent2D extent{};
+  relume_format format = RELUME_FORMAT_NONE;
+  relume_encoding encoding = RELUME_ENCODING_DISPLAY;
+
+  [[nodiscard]] std::size_t bytes() const {
+    return relume_format_bytes(format) * extent.width * extent.height;
+  }
+};
+
+// Throws the reason if the layer cannot take the images of such a swap chain.
+Picture picture_of(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request);
+
+struct Swapchain {
+  Swapchain(const Gpu& gpu, VkSwapchainKHR handle, VkSurfaceKHR surface, const Picture& picture);
+
+  VkSurfaceKHR surface;
+  Picture picture;
+  std::vector<VkImage> images;
+  // One for each image: only when that image is acquired again is its present known to have stopped waiting.
+  std::vector<Owned<VkSemaphore>> presentable;
+};
+
+}  // namespace relume::vulkan

@@ -1,0 +1,1 @@
+relume_add_tests(settings SOURCES settings_test.cpp LIBRARIES relume_hosts_common)

@@ -1,0 +1,27 @@
+find_package(Vulkan)
+find_library(XCB_LIBRARY xcb)
+if(NOT TARGET relume_layer OR NOT Vulkan_FOUND OR NOT XCB_LIBRARY)
+  message(STATUS "Leaving out the Vulkan layer's tests: they need the layer, the Vulkan loader and XCB")
+  return()
+endif()
+
+add_executable(vulkan_viewer viewer.cpp)
+target_compile_options(vulkan_viewer PRIVATE -O1)
+target_link_libraries(vulkan_viewer PRIVATE Vulkan::Vulkan ${XCB_LIBRARY} fmt::fmt)
+
+add_library(vulkan_standin MODULE standin_layer.cpp)
+target_compile_options(vulkan_standin PRIVATE -O1)
+target_include_directories(vulkan_standin PRIVATE ${PROJECT_SOURCE_DIR}/hosts)
+target_link_libraries(vulkan_standin PRIVATE relume_base)
+set_target_properties(vulkan_standin PROPERTIES OUTPUT_NAME VkLayer_standin
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/standin)
+configure_file(standin_layer.json ${PROJECT_BINARY_DIR}/standin/vulkan/explicit_layer.d/standin.json COPYONLY)
+
+relume_add_tests(vulkan
+  SOURCES ../files/command_line.cpp fixture.cpp layer_test.cpp programs_test.cpp
+  LIBRARIES relume_test_pictures relume_files relume::static ${XCB_LIBRARY}
+  PROPERTIES TIMEOUT 300)
+add_dependencies(test_vulkan relume_cli vulkan_viewer vulkan_standin)
+if(TARGET hip_standin)
+  add_dependencies(test_vulkan hip_standin)
+endif()

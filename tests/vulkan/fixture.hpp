@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+
+#include "files/command_line.hpp"
+#include "files/process.hpp"
+
+namespace relume::test {
+
+// Runs programs under the layer, on lavapipe and with validation, in a home and on an X server of their own.
+class Layer : public CommandLine {
+ protected:
+  static constexpr Size size{96, 64};
+  static constexpr const char* head_scale = "0.25";  // makes the synthetic model's change plain
+
+  void SetUp() override;
+  void TearDown() override;
+
+  bool has(const std::string& program) { return run({"sh", "-c", "command -v \"$0\"", program}).status == 0; }
+  void start_display();
+
+  // The parts of tests/vulkan/standin_layer.cpp; also makes the HIP stand-in the program's GPU.
+  void use_hip(const std::string& parts);
+
+  // The command must succeed, with no word from validation.
+  Outcome succeed(const Words& command);
+
+  // `relume run`, on the test's model and offline unless the settings in `options` say otherwise.
+  Outcome under_layer(const Words& options, const Words& program);
+  Outcome view(const Words& options, const Words& steps) {
+    return under_layer(options, Words{viewer()} + steps);
+  }
+  static std::string viewer() { return build_folder() / "bin/vulkan_viewer"; }
+
+  // The step that opens a window on "scene", which is also "scene.png".
+  static Words open_scene(Size window = size);
+
+  // A frame that was saved as BGRA must be what `relume enhance` makes of `untouched`.
+  void expect_enhanced(const std::string& frame, const std::string& untouched = "scene.png");
+  void expect_untouched(const std::string& frame);
+  void convert(const std::string& frame, Size frame_size, const std::string& png);
+
+  std::string log(const std::string& program = "vulkan_viewer");
+
+  Words environment;
+  std::string display;
+
+ private:
+  std::optional<files::Process> server_;
+};
+
+}  // namespace relume::test
+
+#define SKIP_WITHOUT(program) \
+  if (!has(program)) GTEST_SKIP() << (program) << " is not installed"
+
+#define START_DISPLAY() \
+  SKIP_WITHOUT("Xvfb"); \
+  start_display()
+
+#define USE_HIP(parts)                                                         \
+  if (!std::filesystem::exists(build_folder() / "standin/libamdhip64.so.7")) { \
+    GTEST_SKIP() << "this build has no Radeon kernels";                        \
+  }                                                                            \
+  use_hip(parts)

@@ -1,0 +1,94 @@
+// Programs that we did not write, `relume run`, and the layer as a file.
+#include "fixture.hpp"
+#include "screen.hpp"
+
+namespace relume::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+
+class Cube : public Layer {
+ protected:
+  // Saves vkcube's last frame without the layer as cube.png, and under it as "frame".
+  void run_both_ways() {
+    const Size cube{128, 96};
+    const int inset = 100;  // where vkcube puts its window
+    const Words vkcube{"vkcube", "--c", "2", "--validate", "--width", "128", "--height", "96"};
+    const Screen screen(display.c_str());
+    std::ignore = screen.open_window(0, 640, 480);
+    succeed(vkcube);
+    save(folder / "cube", screen.pixels(screen.root(), cube.width, cube.height, inset));
+    convert("cube", cube, "cube.png");
+    under_layer({}, vkcube);
+    save(folder / "frame", screen.pixels(screen.root(), cube.width, cube.height, inset));
+  }
+};
+
+TEST_F(Cube, MatchesEnhance) {
+  SKIP_WITHOUT("vkcube");
+  START_DISPLAY();
+  run_both_ways();
+  expect_enhanced("frame", "cube.png");
+  EXPECT_THAT(log("vkcube"),
+              testing::ContainsRegex("^dlssnr_amd v[0-9.]+ \\(build relume\\) loaded into vkcube as "));
+  EXPECT_THAT(log("vkcube"), testing::ContainsRegex("\nnetwork job 1 done in [0-9]+ ms \\(.*, copied\\)\n"));
+}
+
+TEST_F(Cube, MatchesEnhanceOnHipWithTheHandOverOnTheCpu) {
+  SKIP_WITHOUT("vkcube");
+  START_DISPLAY();
+  USE_HIP("");
+  environment.emplace_back("VK_INSTANCE_LAYERS=VK_LAYER_RELUME_standin");
+  run_both_ways();
+  expect_enhanced("frame", "cube.png");
+  EXPECT_THAT(log("vkcube"), HasSubstr("output shared (zero-copy); mode inline (handed over on the CPU)"));
+  EXPECT_THAT(log("vkcube"), HasSubstr("2 of 2 jobs done, 0 host copies"));
+}
+
+TEST_F(Layer, RunBecomesTheProgram) {
+  const Outcome outcome =
+      run({program(), "run", "--set", "Tone=0,5", "--set", "dump-folder=a b", "--", "sh", "-c",
+           "echo \"$RELUME $RELUME_TONE $RELUME_DUMP_FOLDER $RELUME_MODE|$1\"; exit 7", "sh", "--model"});
+  EXPECT_EQ(outcome.status, 7);
+  EXPECT_EQ(outcome.out, "1 0.5 " + (fs::canonical(folder.path()) / "a b").string() + " |--model\n");
+}
+
+TEST_F(Layer, RunRefusesWhatItCannotDo) {
+  expect_refusal(run({program(), "run"}), 2, "PROGRAM");
+  expect_refusal(run({program(), "run", "--", "./absent"}), 1, "./absent: cannot run");
+  expect_refusal(run({program(), "run", "--mode", "fast", "--", "true"}), 2,
+                 "none of offline, inline, async");
+  expect_refusal(run({program(), "run", "--set", "Tone=9", "--", "true"}), 2, "not from 0 to 2");
+  expect_refusal(run({program(), "run", "--set", "Tones=1", "--", "true"}), 2, "not a setting");
+}
+
+TEST_F(Layer, WorksFromAnyFolderWithTheLayoutOfAnInstallation) {
+  for (const char* file :
+       {"bin/relume", "lib/libVkLayer_relume.so", "share/vulkan/implicit_layer.d/relume.json"}) {
+    fs::create_directories((folder / "a prefix" / file).parent_path());
+    fs::copy_file(build_folder() / file, folder / "a prefix" / file);
+  }
+  environment.emplace_back("VULKAN_STANDIN=offscreen");
+  succeed(Words{"a prefix/bin/relume", "run", "--", viewer()} + open_scene() +
+          Words{"draw", "1", "save", "0", "frame"});
+  expect_enhanced("frame");
+  EXPECT_THAT(log(), HasSubstr("a prefix/lib; log"));
+}
+
+TEST_F(Layer, ExportsOneSymbolAndNeedsOnlyLibcAndOpenMp) {
+  SKIP_WITHOUT("objdump");
+  const std::string library = build_folder() / "lib/libVkLayer_relume.so";
+  EXPECT_EQ(run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", library}).out,
+            "vkNegotiateLoaderLayerInterfaceVersion\n");
+  std::istringstream headers(run({"objdump", "--private-headers", library}).out);
+  Words needed;
+  for (std::string word; headers >> word;) {
+    if (word == "NEEDED") headers >> needed.emplace_back();
+  }
+  EXPECT_THAT(needed, testing::Contains("libc.so.6"));
+  EXPECT_THAT(needed, testing::Each(testing::MatchesRegex("(libc|libm|libgomp|ld-linux.*)\\.so\\.[0-9]")));
+}
+
+}  // namespace
+}  // namespace relume::test
