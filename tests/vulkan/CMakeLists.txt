@@ -25,3 +25,12 @@ add_dependencies(test_vulkan relume_cli vulkan_viewer vulkan_standin)
 if(TARGET hip_standin)
   add_dependencies(test_vulkan hip_standin)
 endif()
+
+find_program(MINGW_COMPILER x86_64-w64-mingw32-g++-posix)
+if(MINGW_COMPILER)
+  set(tiles ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tiles_d3d12.exe)
+  add_custom_command(OUTPUT ${tiles} DEPENDS tiles_d3d12.cpp VERBATIM
+                     COMMAND ${MINGW_COMPILER} -std=c++20 -static ${CMAKE_CURRENT_SOURCE_DIR}/tiles_d3d12.cpp -o ${tiles}
+                             -ld3d12 -ldxgi)
+  target_sources(test_vulkan PRIVATE ${tiles})
+endif()

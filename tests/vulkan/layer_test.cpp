@@ -198,6 +198,16 @@ TEST_F(Offscreen, AsyncAppliesAnEarlierFramesResidual) {
   EXPECT_LT(psnr("frame.png", "scene.png"), 30) << log();
 }
 
+TEST_F(Offscreen, LetsTheProgramEndWhileThePassLoadsOrRuns) {
+  std::erase(environment, "VIEWER_VALIDATE=1");  // it has threads of its own at exit
+  const Words loading = open_scene({400, 300}) + Words{"draw", "1"};
+  const Words running = open_scene({400, 300}) + await_engine() + Words{"draw", "1"};
+  for (const Words& steps : {loading, loading + Words{"quit"}, running, running + Words{"quit"}}) {
+    std::filesystem::remove_all(folder / ".local");
+    view({"--mode", "async"}, steps);
+  }
+}
+
 TEST_F(Offscreen, SharesMemoryAndSemaphoresWithHip) {
   USE_HIP("offscreen semaphores");
   view({}, open_scene() + draw_and_save("frame", 2));

@@ -8,42 +8,59 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 
-class Cube : public Layer {
+class Programs : public Layer {
  protected:
-  // Saves vkcube's last frame without the layer as cube.png, and under it as "frame".
-  void run_both_ways() {
-    const Size cube{128, 96};
+  // Saves the program's last frame without the layer as own.png, and under it as "frame".
+  void run_both_ways(const Words& program) {
+    const Size window{128, 96};
     const int inset = 100;  // where vkcube puts its window
-    const Words vkcube{"vkcube", "--c", "2", "--validate", "--width", "128", "--height", "96"};
     const Screen screen(display.c_str());
     std::ignore = screen.open_window(0, 640, 480);
-    succeed(vkcube);
-    save(folder / "cube", screen.pixels(screen.root(), cube.width, cube.height, inset));
-    convert("cube", cube, "cube.png");
-    under_layer({}, vkcube);
-    save(folder / "frame", screen.pixels(screen.root(), cube.width, cube.height, inset));
+    succeed(program);
+    save(folder / "own", screen.pixels(screen.root(), window.width, window.height, inset));
+    convert("own", window, "own.png");
+    const std::string pixels = content_of(folder / "own");
+    EXPECT_GT(std::set(pixels.begin(), pixels.end()).size(), 16) << "the program drew nothing here";
+    under_layer({}, program);
+    save(folder / "frame", screen.pixels(screen.root(), window.width, window.height, inset));
   }
+
+  const Words vkcube{"vkcube", "--c", "2", "--validate", "--width", "128", "--height", "96"};
 };
 
-TEST_F(Cube, MatchesEnhance) {
+TEST_F(Programs, VkcubeMatchesEnhance) {
   SKIP_WITHOUT("vkcube");
   START_DISPLAY();
-  run_both_ways();
-  expect_enhanced("frame", "cube.png");
+  run_both_ways(vkcube);
+  expect_enhanced("frame", "own.png");
   EXPECT_THAT(log("vkcube"),
               testing::ContainsRegex("^dlssnr_amd v[0-9.]+ \\(build relume\\) loaded into vkcube as "));
   EXPECT_THAT(log("vkcube"), testing::ContainsRegex("\nnetwork job 1 done in [0-9]+ ms \\(.*, copied\\)\n"));
 }
 
-TEST_F(Cube, MatchesEnhanceOnHipWithTheHandOverOnTheCpu) {
+TEST_F(Programs, VkcubeMatchesEnhanceOnHipWithTheHandOverOnTheCpu) {
   SKIP_WITHOUT("vkcube");
   START_DISPLAY();
   USE_HIP("");
   environment.emplace_back("VK_INSTANCE_LAYERS=VK_LAYER_RELUME_standin");
-  run_both_ways();
-  expect_enhanced("frame", "cube.png");
+  run_both_ways(vkcube);
+  expect_enhanced("frame", "own.png");
   EXPECT_THAT(log("vkcube"), HasSubstr("output shared (zero-copy); mode inline (handed over on the CPU)"));
   EXPECT_THAT(log("vkcube"), HasSubstr("2 of 2 jobs done, 0 host copies"));
+}
+
+TEST_F(Programs, ADirect3D12ProgramUnderWineMatchesEnhance) {
+  const std::string tiles = build_folder() / "bin/tiles_d3d12.exe";
+  if (!fs::exists(tiles)) GTEST_SKIP() << "MinGW is not installed";
+  SKIP_WITHOUT("wine");
+  START_DISPLAY();
+  environment = environment + Words{"WINEPREFIX=" + (folder / "wine").string(), "WINEDEBUG=-all",
+                                    "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe,winemenubuilder.exe="};
+  // The output ends only when Wine's own processes have.
+  run_both_ways(
+      {"sh", "-c", "wine \"$0\"; status=$?; wineserver --kill; wineserver --wait; exit $status", tiles});
+  expect_enhanced("frame", "own.png");
+  EXPECT_THAT(log("tiles_d3d12.exe"), HasSubstr("loaded into tiles_d3d12.exe as"));
 }
 
 TEST_F(Layer, RunBecomesTheProgram) {

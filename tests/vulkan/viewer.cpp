@@ -1,11 +1,14 @@
 // A Vulkan program that shows given pixels. Its arguments are steps, done in order:
 //
-//   device                         later windows go to a new device
-//   open W H FORMAT SPACE FILE     a window that shows the file's bytes, repeated; later steps mean this
-//   window resize W H                     one frame at the old size, then a new swap chain draw N N frames,
-//   with one present for all windows of a device; prints the time a frame save INDEX FILE                the
-//   pixels that the device's window number INDEX shows shell COMMAND set NAME VALUE                 changes
-//   the environment usage                          prints the memory, files and threads in use
+// - device: later windows go to a new device
+// - open W H FORMAT SPACE FILE: a window that shows the file's bytes, repeated
+// - resize W H: one frame at the newest window's old size, then a new swap chain
+// - draw N: N frames, with one present for all windows of a device; prints the time a frame
+// - save INDEX FILE: the pixels that this window of the newest device shows
+// - shell COMMAND
+// - set NAME VALUE: changes the environment
+// - usage: prints the memory, files and threads in use
+// - quit: exits, and destroys nothing
 //
 // It draws in X11 windows, unless VULKAN_STANDIN asks for "offscreen". VIEWER_VALIDATE turns on validation.
 #include <fmt/core.h>
@@ -365,6 +368,8 @@ void follow(char** steps) {
     } else if (step == "set") {
       const std::string name = word();
       setenv(name.c_str(), word().c_str(), 1);
+    } else if (step == "quit") {
+      std::exit(0);
     } else if (step == "usage") {
       print_usage();
     } else {
