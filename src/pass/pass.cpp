@@ -223,7 +223,9 @@ void Pass::run_next_job(Lock& lock) {
   if (job.dump_folder && wanted) try_dumping([&] { dump.emplace(job.frame, *job.dump_folder); });
   Outcome outcome = runner_.run(job, wanted, dump ? &*dump : nullptr);
   if (stopped.code != RELUME_OK) outcome.status = stopped;
-  if (dump && outcome.status.code == RELUME_OK) try_dumping([&] { dump->write(outcome.report); });
+  const relume_report report = outcome.report;
+  if (outcome.status.code != RELUME_OK) dump.reset();
+  if (dump && !is_real_time()) try_dumping([&] { dump->write(report); });
 
   lock.lock();
   if (slot.progress == Progress::given_up) {
@@ -243,8 +245,10 @@ void Pass::run_next_job(Lock& lock) {
   Job spent = std::exchange(job, {});
   slot.progress = Progress::free;
   changed_.notify_all();
-  // It may hold the last share of a buffer, and a driver can take its time to free one.
+  // Nobody should wait for a disk in real time, or for a driver to free a buffer of which this was the last
+  // user.
   lock.unlock();
+  if (dump && is_real_time()) try_dumping([&] { dump->write(report); });
   spent = {};
   lock.lock();
 }

@@ -57,6 +57,12 @@ frame::Map<Value> in_arena(const Network& network, const Tensor& tensor) {
 
 }  // namespace
 
+void load_stages(Queue& queue) {
+#define RELUME_LOAD_STAGE(Stage, name) queue.run(Stage{}, Size{});
+  RELUME_FRAME_STAGES(RELUME_LOAD_STAGE)
+#undef RELUME_LOAD_STAGE
+}
+
 void enqueue_export(Queue& queue, const Frame& frame, const frame::Outputs& outputs, frame::Map<Half4> kept,
                     const frame::Readings* made_with) {
   queue.run(frame::ExportStage{frame.source(), kept, ratio(kept.size, frame.size()), made_with, outputs},

@@ -20,6 +20,9 @@ class Processor {
   virtual void warm_up(const Frame& frame) = 0;
 };
 
+// Runs every stage on no pixels.
+void load_stages(Queue& queue);
+
 // A kept residual, and the readings of the frame that it was made from. Without them, the frame is untouched.
 void enqueue_export(Queue& queue, const Frame& frame, const frame::Outputs& outputs,
                     frame::Map<frame::Half4> kept = {}, const frame::Readings* made_with = nullptr);

@@ -23,9 +23,16 @@ Runner::Runner(Context& context, const std::shared_ptr<const Model>& model,
       queued_(queue_->make_event()),
       arrived_(queue_->make_event()),
       written_(queue_->make_event()) {
+  // A driver may load a kernel at its first use, and wait for the whole device to do so. Behind a frame's
+  // flag wait that would be a stall, so each is used here.
+  load_stages(*queue_);
+  Receipt* receipt = receipt_.address();
+  queue_->set_flag(&receipt->stamp, 0);
+  queue_->wait_flag(&receipt->stamp, 0, std::chrono::milliseconds(0), &receipt->input_late);
+
   // One pixel through the last stage finds a broken driver before the first frame does.
   Job probe;
-  probe.frame.images[colour] = packed_image(frame::Format::rgba8, {1, 1}, &receipt_.address()->input_late);
+  probe.frame.images[colour] = packed_image(frame::Format::rgba8, {1, 1}, &receipt->input_late);
   enqueue_export(*queue_, probe.frame, next_outputs(probe));
   finish();
 

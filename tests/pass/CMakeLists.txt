@@ -4,7 +4,8 @@ target_link_libraries(relume_pass_rig PUBLIC relume_test_support relume_static r
 
 relume_add_tests(pass
   SOURCES api_test.cpp history_test.cpp network_test.cpp pixels_test.cpp time_test.cpp
-  LIBRARIES relume_pass_rig relume_formats relume_pictures)
+  LIBRARIES relume_pass_rig relume_formats relume_pictures
+  PROPERTIES TIMEOUT 300)
 
 add_test(NAME Library.ExportsOnlyTheCApi WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports $<TARGET_FILE:relume_shared>)

@@ -224,6 +224,20 @@ TEST_P(SingleFrame, ASmallerModelPictureKeepsTheFramesDetail) {
   }
 }
 
+TEST_P(SingleFrame, AsyncArrivesAtTheOfflinePicture) {
+  Rig lagging(GetParam(), RELUME_MODE_ASYNC, 1000), exact(GetParam());
+  for (Rig* rig : {&lagging, &exact}) {
+    rig->script->head = [](int, int, const Lanes& lanes) { return Head{lanes[0] / 8, lanes[8], 0.25F, 0}; };
+    rig->settings.model_resolution = 0.5F;
+    rig->frame.encoding = RELUME_ENCODING_LINEAR;
+  }
+  const Colours colour(size, texture);
+  Colours shown = colour;
+  while (shown == colour && !HasFailure()) shown = lagging.run(colour);
+  EXPECT_EQ(lagging.report.residual_job, 1);
+  EXPECT_TRUE(shown == exact.run(colour));
+}
+
 TEST_P(SingleFrame, ABadHeadShowsTheFrameAndIsLoggedOnce) {
   const LogLines log;
   Rig rig(GetParam());
