@@ -19,3 +19,7 @@ test_packages=(
 lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)
 
 packaging_packages=(dpkg-dev file)
+
+windows_packages=(g++-mingw-w64-x86-64-posix xz-utils)
+
+wine_packages=(wine wine64 xvfb x11-apps libvulkan1 mesa-vulkan-drivers)

@@ -2,9 +2,9 @@ find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
   bench_command.cpp
-  file_commands.cpp
   inspect_commands.cpp
   main.cpp
+  setup_commands.cpp
 )
 set_target_properties(relume_cli PROPERTIES OUTPUT_NAME relume)
 # Nothing here is worth optimising, and CLI11 takes three times as long to compile when it is.
@@ -14,10 +14,16 @@ target_link_libraries(relume_cli PRIVATE
   relume_backends
   relume_base
   relume_bench
-  relume_files
   relume_inspect
+  relume_setup
 )
 
+if(WIN32)
+  target_sources(relume_cli PRIVATE windows_console.cpp)
+else()
+  target_sources(relume_cli PRIVATE file_commands.cpp)
+  target_link_libraries(relume_cli PRIVATE relume_files)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_sources(relume_cli PRIVATE run_command.cpp)
   target_link_libraries(relume_cli PRIVATE relume_hosts_common)

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "commands.hpp"
+#include "windows_console.hpp"
 
 namespace relume::cli {
 namespace {
@@ -46,12 +47,17 @@ int run(int count, char** arguments) {
   CLI::App app("Neural rendering for games, pictures and video, on Radeon, NVIDIA and CPUs.", "relume");
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
+#ifdef _WIN32
+  app.footer("enhance, compare and run are in the Linux build only.");
+#else
   add_file_commands(app);
+#endif
 #ifdef __linux__
   add_run_command(app);
 #endif
   add_inspect_commands(app);
   add_bench_command(app);
+  add_setup_commands(app);
 
   try {
     app.parse(count, arguments);
@@ -104,6 +110,9 @@ CLI::Option* add_json_flag(CLI::App& command, bool& json) {
 
 int main(int count, char** arguments) {
   using namespace relume;
+#ifdef _WIN32
+  const cli::WindowsConsole console(count, arguments);
+#endif
   try {
     return cli::run(count, arguments);
   } catch (const Failure& failure) {

@@ -1,8 +1,15 @@
-add_library(relume_base STATIC files.cpp library.cpp)
+set(system posix)
+if(WIN32)
+  set(system windows)
+endif()
+
+add_library(relume_base STATIC files.cpp files_${system}.cpp library_${system}.cpp)
 target_include_directories(relume_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(relume_base PUBLIC RELUME_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(relume_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 
 find_library(LIBMD NAMES libmd.a md REQUIRED)
+find_path(LIBMD_INCLUDE_DIR sha2.h REQUIRED)
 add_library(relume_sha256 STATIC sha256.cpp)
+target_include_directories(relume_sha256 SYSTEM PRIVATE ${LIBMD_INCLUDE_DIR})
 target_link_libraries(relume_sha256 PUBLIC relume_base PRIVATE ${LIBMD})

@@ -15,6 +15,9 @@ using Bytes = std::span<const std::byte>;
 std::string printable(std::string_view text);
 std::string printable_path(const std::filesystem::path& path);
 
+// The running program.
+std::filesystem::path program_file();
+
 // A whole regular file, mapped for reading.
 class MappedFile {
  public:
@@ -42,6 +45,7 @@ class AtomicFile {
   void commit();
 
  private:
+  void move_into_place() const;
   [[noreturn]] void fail_to_write() const;
 
   std::filesystem::path path_;

@@ -106,7 +106,7 @@ std::byte* checked_range(const relume_buffer* buffer, std::size_t offset, const 
 
 const char* relume_version() { return RELUME_VERSION_TEXT; }
 
-const char* relume_last_message() { return last_message.c_str(); }
+const char* relume_last_message() { return last_message; }
 
 void relume_set_log(relume_log_callback callback, void* user) { set_log(callback, user); }
 

@@ -12,7 +12,8 @@
 // What every C function does with its arguments and its failures.
 namespace relume::pass {
 
-inline thread_local std::string last_message;
+// No std::string: MinGW frees a thread's storage before it runs the destructors.
+inline thread_local char last_message[2048];
 
 // Runs a C function's body, which returns a Status or nothing.
 template <class Body>
@@ -27,7 +28,7 @@ relume_status guarded(Body body) noexcept {
   } catch (...) {
     status = current_failure();
   }
-  if (status.code != RELUME_OK) last_message = std::move(status.message);
+  if (status.code != RELUME_OK) copy_text(last_message, sizeof last_message, status.message);
   return status.code;
 }
 

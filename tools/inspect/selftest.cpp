@@ -1,7 +1,9 @@
 #include "inspect/selftest.hpp"
 
 #include <fmt/core.h>
+#ifndef _WIN32
 #include <sys/utsname.h>
+#endif
 
 #include <algorithm>
 
@@ -18,9 +20,13 @@ constexpr Size image{320, 320};
 constexpr std::string_view exact_head = "6f0d8c3cb93351f97584c5c73a2fa4f0c4f2558bc0d8c1df934dcaaf3c783115";
 
 std::string system_name() {
+#ifdef _WIN32
+  return "Windows x86_64";
+#else
   utsname system{};
   uname(&system);
   return fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+#endif
 }
 
 class Report {

@@ -1,10 +1,14 @@
 #include "backends/host/processor.hpp"
 
 #include <omp.h>
-#include <unistd.h>
 
 #include <array>
 
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
 #if defined(__x86_64__)
 #include <cpuid.h>
 #endif
@@ -27,6 +31,15 @@ std::string processor_name() {
   return name.empty() ? "CPU" : name;
 }
 
+std::size_t installed_memory() {
+#ifdef _WIN32
+  MEMORYSTATUSEX status{.dwLength = sizeof status};
+  return GlobalMemoryStatusEx(&status) ? status.ullTotalPhys : 0;
+#else
+  return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+#endif
+}
+
 }  // namespace
 
 DeviceInfo describe_processor(Backend backend, std::string id, std::string architecture) {
@@ -35,7 +48,7 @@ DeviceInfo describe_processor(Backend backend, std::string id, std::string archi
           .name = processor_name(),
           .architecture = std::move(architecture),
           .compute_units = omp_get_max_threads(),
-          .memory_bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))};
+          .memory_bytes = installed_memory()};
 }
 
 }  // namespace relume
