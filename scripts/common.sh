@@ -62,7 +62,8 @@ configure() {
   if [[ -f build/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" build/CMakeCache.txt; then
     options+=(--fresh)
   fi
-  cmake --preset "$@" "${options[@]}" >&2
+  say "Configuring"
+  cmake --preset "$@" --log-level=NOTICE "${options[@]}" >&2
 }
 
 # build TARGET...
