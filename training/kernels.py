@@ -17,6 +17,12 @@ def e4m3(x: tl.tensor) -> tl.tensor:
 
 
 @triton.jit
+def unless_saturated(x: tl.tensor, gradient: tl.tensor) -> tl.tensor:
+    """A gradient that passed a saturated value would push it outwards for ever."""
+    return tl.where(tl.abs(x.to(tl.float32)) < 448.0, gradient, 0.0)
+
+
+@triton.jit
 def matrix(base: tl.tensor, index: tl.tensor, rows: tl.constexpr, columns: tl.constexpr) -> tl.tensor:
     """Pointers to one of a stack of row-major matrices."""
     return base + (index * rows + tl.arange(0, rows)[:, None]) * columns + tl.arange(0, columns)[None, :]
@@ -101,10 +107,10 @@ def feed_forward_backward(
         else:
             d_update = dy.to(OPERAND)
         dw2 += tl.dot(activated, d_update)
-        d_hidden = (tl.dot(w2, tl.trans(d_update)) * slope).to(OPERAND)
+        d_hidden = unless_saturated(activated, tl.dot(w2, tl.trans(d_update)) * slope).to(OPERAND)
         dw1 += tl.dot(d_hidden, x)
         dx = tl.dot(tl.trans(d_hidden), w1) + dy * skip_gain
-        tl.store(matrix(dx_map, tile, 64, channels), tl.where(tl.abs(unrounded) <= 448.0, dx, 0.0), inside)
+        tl.store(matrix(dx_map, tile, 64, channels), unless_saturated(unrounded, dx), inside)
 
     accumulate(tl.trans(matrix(d_expand, group, channels, 128)), dw1)
     accumulate(matrix(d_contract, group, 128, 32), dw2)
@@ -214,7 +220,7 @@ def attention_backward(
         dwo += tl.dot(tl.trans(e4m3(tl.dot(rounded_shares, value))), d_raw.to(OPERAND))
 
         d_attended = tl.dot(d_raw.to(OPERAND), tl.trans(wo)).to(OPERAND)
-        d_value = tl.dot(tl.trans(rounded_shares), d_attended).to(OPERAND)
+        d_value = unless_saturated(value, tl.dot(tl.trans(rounded_shares), d_attended)).to(OPERAND)
         dwv += tl.dot(tl.trans(y), d_value)
         d_shares = tl.dot(d_attended, tl.trans(value))
         d_scores = tl.where(live, shares * (d_shares - tl.sum(d_shares * shares, 1)[:, None]), 0.0)
@@ -230,7 +236,7 @@ def attention_backward(
         dwk += tl.dot(tl.trans(y), d_key)
 
         dy = tl.dot(d_value, tl.trans(wv)) + tl.dot(d_query, tl.trans(wq)) + tl.dot(d_key, tl.trans(wk))
-        tl.store(dy_map + offsets, dy + d_raw * skip_gain, inside)
+        tl.store(dy_map + offsets, unless_saturated(y, dy + d_raw * skip_gain), inside)
 
     accumulate(matrix(d_qkv, 3 * head, channels, 32), dwq)
     accumulate(matrix(d_qkv, 3 * head + 1, channels, 32), dwk)

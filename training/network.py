@@ -27,8 +27,10 @@ class Weights(NamedTuple):
     blend_scale: float
 
 
-def run(weights: Weights, features: Tensor, *, fused: bool = False) -> Tensor:
-    """From features [batch, y, x, 16] to the head [batch, y, x, 4]."""
+def run(
+    weights: Weights, features: Tensor, *, fused: bool = False, maps: list[Tensor] | None = None
+) -> Tensor:
+    """From features [batch, y, x, 16] to the head [batch, y, x, 4]. `maps` receives every block's result."""
     skips: list[Tensor] = []
     x = features
     for block, (feed_forward, attention, edges) in zip(
@@ -53,6 +55,8 @@ def run(weights: Weights, features: Tensor, *, fused: bool = False) -> Tensor:
                 plain.feed_forward(x, feed_forward, round_skip=round_skip), attention, block.shift
             )
 
+        if maps is not None:
+            maps.append(x)
         if block.exit == "head":
             x = _product(x, edges["head"])
         elif block.exit != "plain":
@@ -185,6 +189,14 @@ class Network(nn.Module):
                 self.gains[f"{block.number}:up_gain"] = nn.Parameter(torch.full((32,), 0.25))
             if block.entry in {"merge", "last_merge"}:
                 self.gains[f"{block.number}:skip_gain"] = nn.Parameter(torch.ones(block.channels))
+
+    def confine(self) -> None:
+        """Keeps gains from amplifying, and scores from leaving the exponential's range."""
+        for name, parameter in self.named_parameters():
+            if name.endswith("gain"):
+                parameter.detach().clamp_(-1.25, 1.25)
+            elif name.endswith("log_tau"):
+                parameter.detach().clamp_(max=2)
 
     def weights(self) -> Weights:
         stacks = {

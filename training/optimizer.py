@@ -1,10 +1,10 @@
-"""Muon for the matrices and Adam for the rest. A step never waits for the host, so a graph can hold it."""
+"""Muon for the matrices and AdamW for the rest. A step never waits for the host, so a graph can hold it."""
 
 import torch
 from torch import Tensor, nn
 
 MOMENTUM = 0.95
-WEIGHT_DECAY = 0.03
+WEIGHT_DECAY = 0.06
 
 
 def orthogonalize(matrices: Tensor) -> Tensor:
@@ -24,7 +24,9 @@ class Optimizer:
         others = [parameter for name, parameter in named.items() if "matrices" not in name]
         on_gpu = others[0].is_cuda
         self.rate = others[0].new_zeros(())
-        self.adam = torch.optim.Adam(others, self.rate, (0.9, 0.99), 1e-12, fused=on_gpu, capturable=on_gpu)
+        self.adam = torch.optim.AdamW(
+            others, self.rate, (0.9, 0.99), 1e-12, 0.02, fused=on_gpu, capturable=on_gpu
+        )
 
         # All matrices lie in one batch, short side first. The zeros around them change nothing.
         self.counts = [_wide(matrix).shape[0] for matrix in self.matrices]

@@ -17,6 +17,13 @@ from .optimizer import Optimizer
 
 RESET_PROBABILITY = 0.06
 ERROR_FLOOR = 1.5 / 255  # errors well below this stop gaining weight in the loss
+MAP_LIMIT = 2.5  # a channel's rms; its peaks, at strong edges, are some fifty times that
+
+
+def swelling(maps: list[Tensor]) -> Tensor:
+    """A penalty on large channels: with no normalisation, maps would grow until they saturate."""
+    powers = torch.cat([x[:: max(1, len(x) // 8)].square().mean((0, 1, 2)) for x in maps])
+    return (powers / MAP_LIMIT**2).clamp(min=1).log().square().mean()
 
 
 def aim(colour: Tensor, truth: Tensor, structure: Tensor) -> Tensor:
@@ -60,11 +67,15 @@ class Trainer:
         target = aim(colour, truth, structure)
 
         weights = self.model.weights()
-        head = network.run(weights, frame.features(colour, lane_history, controls), fused=self.fused)
+        maps: list[Tensor] = []
+        head = network.run(
+            weights, frame.features(colour, lane_history, controls), fused=self.fused, maps=maps
+        )
         result = frame.compose(colour, blend_history, head, weights.blend_scale)
         # The root of each crop's error keeps skies and dark scenes from drowning among the busy ones.
         errors = (result - target).square().mean((1, 2, 3))
-        self.optimizer.step((errors + ERROR_FLOOR**2).sqrt().mean())
+        self.optimizer.step((errors + ERROR_FLOOR**2).sqrt().mean() + 0.004 * swelling(maps))
+        self.model.confine()
 
         with torch.no_grad():
             self.results.index_copy_(0, loop, result[self.still_count :].nan_to_num(0.5).clamp(-0.25, 1.25))
