@@ -63,7 +63,8 @@ RELUME_API const char* relume_last_message(void);
 typedef int32_t relume_log_level;
 enum { RELUME_LOG_INFO = 0, RELUME_LOG_WARNING = 1, RELUME_LOG_ERROR = 2 };
 
-/* Called from any thread, one call at a time. It must not call relume. NULL, the default, is silence. */
+/* Called from any thread, one call at a time. It must not call relume, or wait for a thread that does. NULL,
+ * the default, is silence. */
 typedef void (*relume_log_callback)(void* user, relume_log_level level, const char* message);
 RELUME_API void relume_set_log(relume_log_callback callback, void* user);
 

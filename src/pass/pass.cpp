@@ -16,7 +16,7 @@ constexpr auto suspension = 10s;
 constexpr int time_outs_to_suspend = 3;
 constexpr const char* suspended_message = "three jobs in a row timed out; the pass is suspended for 10 s";
 
-const relume_pass_options& checked(const relume_pass_options& options) {
+relume_pass_options checked(relume_pass_options options) {
   check_range("mode", options.mode, RELUME_MODE_OFFLINE, RELUME_MODE_ASYNC);
   check_range("queue_length", options.queue_length, 1, 16);
   check_range("wait_limit_ms", options.wait_limit_ms, 50, 1000);

@@ -58,7 +58,7 @@ frame::Map<Value> in_arena(const Network& network, const Tensor& tensor) {
 }  // namespace
 
 void load_stages(Queue& queue) {
-#define RELUME_LOAD_STAGE(Stage, name) queue.run(Stage{}, Size{});
+#define RELUME_LOAD_STAGE(Stage, name) queue.run<Stage>({}, {});
   RELUME_FRAME_STAGES(RELUME_LOAD_STAGE)
 #undef RELUME_LOAD_STAGE
 }

@@ -28,7 +28,7 @@ TEST(Formats, PutEachChannelWhereDxgiDoes) {
 }
 
 TEST(Formats, EncodeWhatTheyDecode) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (const Format format : {Format::rgba8, Format::bgra8, Format::rgb10a2, Format::bgr10a2, Format::rgba16,
                               Format::r11g11b10f, Format::r9g9b9e5, Format::rgba16f}) {
     for (int trial = 0; trial < 20000; ++trial) {

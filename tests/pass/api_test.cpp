@@ -62,7 +62,7 @@ TEST(Api, RefusesNull) {
   expect_refused(relume_pass_run(Rig().pass.get(), nullptr, nullptr), RELUME_ERROR_ARGUMENT, "frame is NULL");
   expect_refused(relume_model_load(nullptr, nullptr, &model), RELUME_ERROR_ARGUMENT, "path is NULL");
   expect_refused(relume_device_open("cpu", nullptr), RELUME_ERROR_ARGUMENT, "is NULL");
-  expect_refused(relume_buffer_read(nullptr, 0, &pass, 1), RELUME_ERROR_ARGUMENT, "buffer is NULL");
+  expect_refused(relume_buffer_write(nullptr, 0, "x", 1), RELUME_ERROR_ARGUMENT, "buffer is NULL");
   relume_pass_release(nullptr);
 }
 

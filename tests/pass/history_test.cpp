@@ -192,7 +192,7 @@ TEST_P(Reprojection, NanAndInfinityStayInTheirPixel) {
       const Colours result = rig.run(colour);
       EXPECT_EQ(std::ranges::count_if(result.values, [](frame::Rgba pixel) { return !is_finite(pixel.rgb); }),
                 1);
-      EXPECT_EQ(std::memcmp(&result(5, 5), &colour(5, 5), sizeof(frame::Rgba)), 0);
+      EXPECT_TRUE(Colours({1, 1}, result(5, 5)) == Colours({1, 1}, colour(5, 5)));
       EXPECT_TRUE(
           std::ranges::all_of(rig.script->features, [](Half lane) { return std::isfinite(to_float(lane)); }));
       EXPECT_TRUE(std::isfinite(rig.report.exposure));

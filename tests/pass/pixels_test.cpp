@@ -91,7 +91,7 @@ TEST_P(SingleFrame, ControlsReachTheirLanes) {
 TEST_P(SingleFrame, IntensityZeroReturnsEveryFormatBitForBit) {
   Rig rig(GetParam());
   rig.script->head = brighten;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat
   std::vector<std::uint32_t> pixels(size.area() * 4);
   for (relume_format format = RELUME_FORMAT_RGBA8; format <= RELUME_FORMAT_RGBA32F; ++format) {
     for (relume_encoding encoding = RELUME_ENCODING_DISPLAY; encoding <= RELUME_ENCODING_PQ; ++encoding) {
