@@ -62,10 +62,13 @@ def launches_of_one_frame(build: Path, architecture: str, size: str) -> list[str
             "HIP_STANDIN_TRACE": trace.name,
         }
         command = [str(build / "bin" / "relume"), "bench", "--device", "hip", "--size", size, "--frames", "1"]
-        subprocess.run(command, env=os.environ | standin, check=True, stdout=subprocess.DEVNULL)
+        # The command fails after its first frame, when it finds that the kernels did not run.
+        result = subprocess.run(command, env=os.environ | standin, check=False, capture_output=True, text=True)
         lines = trace.readlines()
-    starts = [index for index, line in enumerate(lines) if line.startswith("dense_lift")]
-    return lines[starts[0] : starts[1] if len(starts) > 1 else None]
+    ends = [index for index, line in enumerate(lines) if line.split()[0].endswith("_head")]
+    if not ends:
+        raise SystemExit(f"no frame was launched on {architecture}: {result.stderr.strip()}")
+    return lines[: ends[0] + 1]
 
 
 def costs_of(card: Card, build: Path, size: str) -> dict[str, Cost]:

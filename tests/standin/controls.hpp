@@ -8,8 +8,8 @@
 //                           and UUID {N + 1, 0, ...} and the PCI address 0000:0A:00.0 with A + N for A
 //   HIP_STANDIN_WAVE_ORDER  "forward" or "reverse"; otherwise waves are shuffled at every barrier
 //   HIP_STANDIN_SLOW        "KERNEL:MILLISECONDS" makes each launch of that kernel take so much longer
-//   HIP_STANDIN_TRACE       a file. Launches of more than one thread do not run, and each adds a line to it:
-//                           kernel, groups, threads, and the arguments in hexadecimal
+//   HIP_STANDIN_TRACE       a file. Each launch adds a line to it: kernel, groups, threads, and the
+//                           arguments in hexadecimal. Launches of more than one group then do not run
 //   HIP_STANDIN_FAULT       "launch": launches are refused; "silent": they are accepted and do nothing;
 //                           "lost": all work fails; "leak": imported memory is never given back;
 //                           "import": no handle can be imported

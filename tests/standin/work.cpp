@@ -102,10 +102,10 @@ RELUME_HIP_ENTRY abi::Status hipModuleLaunchKernel(const Function* function, int
     require(shared_bytes == 0, invalid_value, name + " is given dynamic LDS, but its LDS is static");
     std::vector<std::byte> arguments = arguments_of(*function, extras);
     if (plays_fault("silent")) return;
-    if (const std::string trace = setting("HIP_STANDIN_TRACE"); !trace.empty() && threads_x > 1) {
+    if (const std::string trace = setting("HIP_STANDIN_TRACE"); !trace.empty()) {
       std::ofstream(trace, std::ios::app)
           << fmt::format("{} {} {} {:02x}\n", name, groups_x * groups_y, threads_x, fmt::join(arguments, ""));
-      return;
+      if (groups_x * groups_y > 1) return;
     }
 
     const emulation::Grid grid{function->body,         nullptr,     {groups_x, groups_y}, threads_x,
