@@ -99,13 +99,6 @@ RELUME_HIP_ENTRY abi::Status hipStreamQuery(Stream* stream) {
   });
 }
 
-RELUME_HIP_ENTRY abi::Status hipStreamSynchronize(Stream* stream) {
-  return answer([&] {
-    stream->wait_until_idle();
-    stream->require_healthy();
-  });
-}
-
 RELUME_HIP_ENTRY abi::Status hipDeviceSynchronize() {
   return answer([&] {
     for (const auto& [address, stream] : streams_now()) {

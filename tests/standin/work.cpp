@@ -166,6 +166,13 @@ RELUME_HIP_ENTRY abi::Status hipEventQuery(Event* event) {
   return answer([&] { event->require_reached(); });
 }
 
+RELUME_HIP_ENTRY abi::Status hipEventSynchronize(Event* event) {
+  return answer([&] {
+    if (event->time.valid()) event->time.wait();
+    event->require_reached();
+  });
+}
+
 RELUME_HIP_ENTRY abi::Status hipEventElapsedTime(float* milliseconds, Event* from, Event* to) {
   return answer([&] {
     require(from->time.valid() && to->time.valid(), invalid_handle, "the time of an event never recorded");

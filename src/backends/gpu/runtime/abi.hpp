@@ -20,6 +20,7 @@ using ImportedMemory = struct OpaqueMemory*;
 using ImportedSemaphore = struct OpaqueSemaphore*;
 
 inline constexpr unsigned non_blocking_stream = 1;
+inline constexpr unsigned sleeping_untimed_event = 3;
 inline constexpr unsigned portable_mapped_host_memory = 3;
 inline constexpr unsigned dedicated_memory = 1;
 

@@ -26,11 +26,11 @@
   X(create_stream, cuStreamCreate, hipStreamCreateWithFlags, (Stream*, unsigned flags))                    \
   X(destroy_stream, cuStreamDestroy_v2, hipStreamDestroy, (Stream))                                        \
   X(query_stream, cuStreamQuery, hipStreamQuery, (Stream))                                                 \
-  X(synchronize_stream, cuStreamSynchronize, hipStreamSynchronize, (Stream))                               \
   X(create_event, cuEventCreate, hipEventCreateWithFlags, (Event*, unsigned flags))                        \
   X(destroy_event, cuEventDestroy_v2, hipEventDestroy, (Event))                                            \
   X(record_event, cuEventRecord, hipEventRecord, (Event, Stream))                                          \
   X(query_event, cuEventQuery, hipEventQuery, (Event))                                                     \
+  X(synchronize_event, cuEventSynchronize, hipEventSynchronize, (Event))                                   \
   X(time_between, cuEventElapsedTime, hipEventElapsedTime, (float* milliseconds, Event from, Event to))    \
   X(import_memory, cuImportExternalMemory, hipImportExternalMemory,                                        \
     (ImportedMemory*, const MemoryDescription*))                                                           \

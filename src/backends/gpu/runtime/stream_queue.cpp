@@ -99,6 +99,9 @@ class StreamQueue final : public GpuQueue {
     abi::Stream created = nullptr;
     context_->call("create a stream", driver_.create_stream, &created, abi::non_blocking_stream);
     stream_ = context_->own(created, driver_.destroy_stream);
+    abi::Event event = nullptr;
+    context_->call("create an event", driver_.create_event, &event, abi::sleeping_untimed_event);
+    finished_ = context_->own(event, driver_.destroy_event);
   }
 
   void upload(void* device, const void* host, std::size_t bytes) override {
@@ -149,7 +152,11 @@ class StreamQueue final : public GpuQueue {
                    stream());
   }
 
-  void finish() override { context_->call("finish its work", driver_.synchronize_stream, stream()); }
+  // Waiting for the stream itself would keep a core spinning, which a game has better use for.
+  void finish() override {
+    context_->call("finish its work", driver_.record_event, finished_.get(), stream());
+    context_->call("finish its work", driver_.synchronize_event, finished_.get());
+  }
 
  private:
   [[nodiscard]] abi::Stream stream() const { return stream_.get(); }
@@ -211,6 +218,7 @@ class StreamQueue final : public GpuQueue {
   std::shared_ptr<Context> context_;
   const Driver& driver_;
   SharedStream stream_;
+  std::shared_ptr<abi::OpaqueEvent> finished_;
 };
 
 }  // namespace

@@ -33,9 +33,9 @@ RELUME_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, st
   return __builtin_amdgcn_perm(high, low, spread);
 }
 
-// From the lane that holds the token's other run.
+// From the lane that holds the token's other run. Allowing it to be inactive spares a move.
 RELUME_DEVICE std::uint32_t from_other_run(std::uint32_t value) {
-  return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xFEDCBA98, false, false);
+  return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xFEDCBA98, true, false);
 }
 
 template <int TokenMask>

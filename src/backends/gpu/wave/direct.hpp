@@ -16,7 +16,8 @@
 namespace relume::gpu::wave {
 
 inline constexpr int inputs_at_a_time = 32;
-inline constexpr int hidden_at_a_time = 32;
+// RDNA3 pays in vector instructions for each reading of the input, and has the registers to read it less.
+inline constexpr int hidden_at_a_time = family == Family::rdna3 ? 64 : 32;
 
 template <bool FromZero, int Inputs, int Outputs, class Matrix, class Meanwhile>
 RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, const Matrix& right,
