@@ -50,7 +50,7 @@ void export_settings(Arguments& arguments, const CLI::App& command) {
 }
 
 void enable_layer() {
-  const fs::path share = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share";
+  const fs::path share = program_file().parent_path().parent_path() / "share";
   if (!fs::exists(share / manifest)) {
     fail(Fault::file, "{} is missing: this relume has no Vulkan layer", printable_path(share / manifest));
   }
