@@ -7,30 +7,37 @@ namespace relume::gpu {
 
 using Dense = DenseDesign<family>;
 
-// After the lift or a merge, the block's first skip takes the input before it is rounded.
-struct DenseInput {
-  Codes<32> rounded;
-  Sums<32> unrounded;
+// What a window reads from device memory. Each entry fills its own parts.
+struct DenseWindow {
+  Tokens tokens;
+  Halves features;
+  Codes<32> map;  // the block's input, or the skip of a merge
+  Codes<32> below;
+  Codes<64> wide_below;
 };
 
 template <Entry entry>
-RELUME_DEVICE DenseInput enter_dense(const NetworkArguments& maps, const Tokens& tokens,
-                                     const Dense::Page& weights) {
-  if constexpr (entry == Entry::plain) {
-    const auto x = MapTile(maps.input, tokens).read<32>();
-    return {x, to_sums(x)};
-  }
-  Sums<32> x;
+RELUME_DEVICE DenseWindow read_dense(const NetworkArguments& maps, int tile) {
+  DenseWindow window{tokens_of_window(maps.tiling, tile)};
+  const Tokens& tokens = window.tokens;
   if constexpr (entry == Entry::lift) {
-    x = without_nan(product(read_features(maps.input, tokens), weights.lift));
+    window.features = read_features(maps.input, tokens);
   } else {
-    const auto below = CoarseTile::to_read(maps.input, tokens);
-    const auto skip = MapTile(maps.skip, tokens).read<32>();
-    x = scale_add(skip, weights.skip_gain,
-                  entry == Entry::merge ? product(below.read<64>(), weights.up)
-                                        : scale(below.read<32>(), weights.up_gain));
+    window.map = MapTile(entry == Entry::plain ? maps.input : maps.skip, tokens).read<32>();
   }
-  return {to_e4m3(x), x};
+  if constexpr (entry == Entry::merge) window.wide_below = CoarseTile::to_read(maps.input, tokens).read<64>();
+  if constexpr (entry == Entry::last_merge) window.below = CoarseTile::to_read(maps.input, tokens).read<32>();
+  return window;
+}
+
+// The block's input before it is rounded, which is what its first skip takes.
+template <Entry entry>
+RELUME_DEVICE Sums<32> enter_dense(const DenseWindow& window, const Dense::Page& weights) {
+  if constexpr (entry == Entry::plain) return to_sums(window.map);
+  if constexpr (entry == Entry::lift) return without_nan(product(window.features, weights.lift));
+  return scale_add(
+      window.map, weights.skip_gain,
+      entry == Entry::merge ? product(window.wide_below, weights.up) : scale(window.below, weights.up_gain));
 }
 
 template <Exit exit>
@@ -48,15 +55,22 @@ RELUME_DEVICE void leave_dense(const NetworkArguments& maps, const Tokens& token
 
 template <Entry entry, Exit exit>
 RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) {
-  const Tokens tokens = tokens_of_window(maps.tiling, team.tile);
+  DenseWindow next = read_dense<entry>(maps, team.tile);
   const auto& weights = team.next_page<Dense::Page>();
-
-  const DenseInput x = enter_dense<entry>(maps, tokens, weights);
-  const auto y = feed_forward(x.rounded, weights, scale(x.unrounded, weights.ffn_gain));
-  const auto attended =
-      window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory());
-  leave_dense<exit>(maps, tokens, weights,
-                    multiply_add(attended, weights.output, scale(y, weights.attention_gain)));
+  for (bool more = true; more;) {
+    const DenseWindow window = next;
+    const auto read_next = [&] {
+      more = team.go_to_next_tile();
+      if (more) next = read_dense<entry>(maps, team.tile);
+    };
+    const auto x = enter_dense<entry>(window, weights);
+    const auto y = feed_forward<Dense::hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
+                                                    scale(x, weights.ffn_gain));
+    const auto attended =
+        window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory(), read_next);
+    leave_dense<exit>(maps, window.tokens, weights,
+                      multiply_add(attended, weights.output, scale(y, weights.attention_gain)));
+  }
 }
 
 #define RELUME_DENSE_KERNEL(entry, exit) \

@@ -28,6 +28,7 @@ struct DenseDesign {
   static constexpr Family family = F;
   static constexpr Shape shape =
       by_family<Shape>(F, {.tiles = 6, .slots = 1, .resident = true}, {.tiles = 2}, {}, {});
+  static constexpr int hidden_part = by_family(F, 64, 32, 32, 32);
 
   struct Page {
     CodeMatrix<F, 32, hidden_width> expand;
@@ -107,7 +108,8 @@ struct ProjectDesign {
 template <Family F>
 struct SplitGroupsDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 3, .slots = 4}, {.tiles = 2}, {}, {});
+  static constexpr Shape shape =
+      by_family<Shape>(F, {.tiles = 4, .slots = 4, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int channels = 512;
   static constexpr int slice = 64;
   static constexpr int hidden = 256;
@@ -125,10 +127,11 @@ struct SplitGroupsDesign {
 template <Family F>
 struct SplitAttentionDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 4, .slots = 5}, {.tiles = 2}, {}, {});
+  static constexpr Shape shape =
+      by_family<Shape>(F, {.tiles = 6, .slots = 9, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int channels = 512;
 
-  using Page = CodeMatrix<F, by_family(F, 128, 64, 32, 32), head_columns>;
+  using Page = CodeMatrix<F, by_family(F, 64, 64, 32, 32), head_columns>;
   static constexpr int page_bytes = largest_page<Page, HeadConstants<F>>();
   using Shared = KeysAndValues<F>;
 };
@@ -137,7 +140,8 @@ struct SplitAttentionDesign {
 template <Family F>
 struct GlobalHeadsDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 3, .slots = 4}, {.tiles = 2}, {}, {});
+  static constexpr Shape shape =
+      by_family<Shape>(F, {.tiles = 4, .slots = 5, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int channels = 1024;
 
   using Page = CodeMatrix<F, by_family(F, 256, 64, 32, 32), head_columns>;
@@ -152,8 +156,7 @@ struct GlobalHeadsDesign {
 template <Family F>
 struct GlobalAttentionDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 3, .slots = 8, .groups_per_unit = 2}, {.tiles = 2}, {}, {});
+  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 5, .slots = 8}, {.tiles = 2}, {}, {});
   static constexpr bool streams_are_results = true;
 
   using Page = KeysAndValues<F>;

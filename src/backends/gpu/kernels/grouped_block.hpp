@@ -47,16 +47,18 @@ class GroupedBlock {
   }
 
   RELUME_DEVICE void run_groups() {
+    const auto x = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += 32) {
       const auto& page = team_.template next_page<typename Design::GroupPage>();
-      branch_.write(first_ + channel, to_e4m3(feed_forward(stream_, page, Sums<32>{})));
+      branch_.write(first_ + channel, to_e4m3(feed_forward(x, page, Sums<32>{})));
     }
   }
 
   RELUME_DEVICE void run_heads() {
+    const auto y = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += head_width) {
       const auto& page = team_.template next_page<typename Design::HeadPage>();
-      branch_.write(first_ + channel, window_attention(team_, product(stream_, page.qkv), page.attention,
+      branch_.write(first_ + channel, window_attention(team_, product(y, page.qkv), page.attention,
                                                        team_.memory().heads[team_.index]));
     }
   }

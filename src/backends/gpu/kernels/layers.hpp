@@ -7,11 +7,16 @@
 namespace relume::gpu {
 
 // sums + activation(x expand) contract. The hidden layer lives in registers, a part at a time.
-template <class Input, class Weights, int Channels>
+template <int Part = hidden_at_a_time, class Input, class Weights, int Channels>
 RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights, Sums<Channels> sums) {
-  RELUME_ROLLED(int first = 0; first < hidden_width; first += hidden_at_a_time) {
-    const auto hidden = activate(product(x, outputs_of<hidden_at_a_time>(weights.expand, first)));
-    sums = multiply_add(to_e4m3(hidden), inputs_of<hidden_at_a_time>(weights.contract, first), sums);
+  const auto add_part = [&](int first) {
+    const auto hidden = activate(product(x, outputs_of<Part>(weights.expand, first)));
+    sums = multiply_add(to_e4m3(hidden), inputs_of<Part>(weights.contract, first), sums);
+  };
+  if constexpr (hidden_width <= 2 * Part) {
+    RELUME_UNROLLED(int first = 0; first < hidden_width; first += Part) add_part(first);
+  } else {
+    RELUME_ROLLED(int first = 0; first < hidden_width; first += Part) add_part(first);
   }
   return sums;
 }
@@ -28,12 +33,14 @@ RELUME_DEVICE Head make_head(const Sums<head_columns>& qkv, float query_length) 
 }
 
 // Keys and values pass through shared memory, where they become the matrices of the two products.
-template <class Design>
+// `meanwhile` may start loads: it comes after the barriers, which would wait for them.
+template <class Design, class Meanwhile = NothingElse>
 RELUME_DEVICE Codes<head_width> window_attention(const Team<Design>& team, const Sums<head_columns>& qkv,
                                                  const HeadConstants<family>& constants,
-                                                 KeysAndValues<family>& window) {
+                                                 KeysAndValues<family>& window, Meanwhile meanwhile = {}) {
   const Head head = make_head(qkv, constants.tau);
   team.share(window, head.keys, head.values);
+  meanwhile();
   const auto weights =
       exponentials<WindowExponential>(multiply_add(head.queries, window.keys, to_sums(constants.bias)));
   return to_e4m3(product(small_to_e4m3(divide(weights, token_sums(weights))), window.values));
@@ -59,9 +66,8 @@ RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const Input
 }  // namespace relume::gpu
 
 // A kernel whose body runs once for each team and tile.
-#define RELUME_NETWORK_KERNEL(name, body, ...)                                                 \
-  RELUME_BOUNDED_KERNEL(name, (relume::gpu::most_threads<__VA_ARGS__>),                        \
-                        (__VA_ARGS__::shape.groups_per_unit), relume::gpu::NetworkArguments) { \
-    relume::gpu::wave::for_each_tile<__VA_ARGS__>(arguments.work,                              \
-                                                  [&](auto& team) { body(team, arguments); }); \
+#define RELUME_NETWORK_KERNEL(name, body, ...)                                                   \
+  RELUME_KERNEL(name, (relume::gpu::most_threads<__VA_ARGS__>), relume::gpu::NetworkArguments) { \
+    relume::gpu::wave::for_each_tile<__VA_ARGS__>(arguments.work,                                \
+                                                  [&](auto& team) { body(team, arguments); });   \
   }

@@ -35,7 +35,7 @@ int tiles_per_group(const Shape& shape, int tiles, int groups) {
   const auto cost = [&](int count) { return divide_up(tiles, count * groups) * (count + 1); };
   int best = 1;
   for (int count = 2; count <= shape.tiles; ++count) {
-    if (cost(count) < cost(best)) best = count;
+    if (cost(count) <= cost(best)) best = count;
   }
   return best;
 }
@@ -46,7 +46,7 @@ Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, 
   int most_groups = tiles;
   int group_tiles = kernel.shape.tiles;
   if (hopper) {
-    most_groups = std::max(1, gpu.info().compute_units * kernel.shape.groups_per_unit / columns);
+    most_groups = std::max(1, gpu.info().compute_units / columns);
     group_tiles = tiles_per_group(kernel.shape, tiles, most_groups);
   }
   return {.kernel = function,
@@ -103,8 +103,8 @@ class StepLaunches {
     arguments.work.tiles = tiles.count;
     arguments.tiling = tiles.tiling;
     arguments.skip_gains = weights + kernel.gains_offset;
-    launches_.push_back(
-        {make_launch(gpu_, kernel, block_.functions[launches_.size()], tiles.count), arguments});
+    launches_.push_back({make_launch(gpu_, kernel, block_.functions[launches_.size()], tiles.count),
+                         arguments, kernel.slices * kernel.stream_bytes});
   }
 
   void split() {
@@ -166,6 +166,14 @@ std::size_t scratch_bytes(const Step& step, const LoadedBlock& block) {
 std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
                                              std::byte* arena) {
   return StepLaunches(gpu, step, block, arena).prepare();
+}
+
+void link(PreparedLaunch& launch, const PreparedLaunch& next) {
+  const auto groups = static_cast<std::uint32_t>(launch.launch.groups.area());
+  Work& work = launch.arguments.work;
+  work.next_streams = next.arguments.work.streams;
+  work.next_bytes = next.weight_bytes;
+  work.next_share = round_up(divide_up(next.weight_bytes, groups), 256U);
 }
 
 }  // namespace relume::gpu

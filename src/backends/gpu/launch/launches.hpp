@@ -20,6 +20,7 @@ struct LoadedBlock {
 struct PreparedLaunch {
   Launch launch;  // without the address of its arguments
   NetworkArguments arguments;
+  std::uint32_t weight_bytes;  // of all its streams; 0 if they are not weights
 };
 
 // For the maps that pass between the kernels of one block.
@@ -27,5 +28,8 @@ std::size_t scratch_bytes(const Step& step, const LoadedBlock& block);
 
 std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
                                              std::byte* arena);
+
+// Tells a launch which weights to prefetch.
+void link(PreparedLaunch& launch, const PreparedLaunch& next);
 
 }  // namespace relume::gpu

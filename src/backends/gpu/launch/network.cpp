@@ -38,6 +38,13 @@ class GpuNetwork final : public Network {
         arena_(gpu.allocate(plan_.arena_bytes)) {
     for (const Step& step : plan_.steps)
       launches_.push_back(prepare_launches(gpu, step, block_of(step), arena()));
+    PreparedLaunch* previous = nullptr;
+    for (auto& launches : launches_) {
+      for (PreparedLaunch& launch : launches) {
+        if (previous != nullptr) link(*previous, launch);
+        previous = &launch;
+      }
+    }
     frame_ = queue.record_launches([this] {
       for (const Step& step : plan_.steps) run_step(step);
     });

@@ -53,10 +53,12 @@ void describe_cuda(const Driver& driver, DeviceInfo& info) {
   info.pci_address = pci_address_of(driver, device);
 
   std::uint8_t uuid[16] = {};
+  if (driver.cuda.get_uuid(uuid, device) == abi::success) info.uuid = identifier_of(uuid);
+#ifdef _WIN32  // elsewhere the call fails, which debugging tools report as an error
   std::uint8_t luid[8] = {};
   unsigned node_mask = 0;
-  if (driver.cuda.get_uuid(uuid, device) == abi::success) info.uuid = identifier_of(uuid);
   if (driver.cuda.get_luid(luid, &node_mask, device) == abi::success) info.luid = identifier_of(luid);
+#endif
 }
 
 void describe_hip(const Driver& driver, DeviceInfo& info) {

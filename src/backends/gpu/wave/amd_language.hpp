@@ -4,7 +4,7 @@
 #define RELUME_DEVICE __attribute__((device, always_inline)) inline
 
 // Large groups are held to 192 registers: with one more, only half as many of them fit.
-#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments)           \
+#define RELUME_KERNEL(name, threads, Arguments)                                    \
   extern "C" __attribute__((global, amdgpu_flat_work_group_size(threads, threads), \
                             amdgpu_num_vgpr((threads) >= 256 ? 192 : 256))) void   \
   name(const Arguments arguments)

@@ -52,6 +52,8 @@ class Team {
     return shared<WorkgroupMemory<Design>>().tiles[place_];
   }
 
+  RELUME_DEVICE constexpr bool go_to_next_tile() const { return false; }
+
   template <class Page>
   RELUME_DEVICE const Page& next_page() {
     const auto* page = reinterpret_cast<const Page*>(next_page_);

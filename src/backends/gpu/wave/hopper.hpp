@@ -55,12 +55,29 @@ struct RingPosition {
 template <class Design>
 class Team {
  public:
-  int tile = 0;
+  int tile;
   int index;  // among the tile's teams
   int slice;
 
-  RELUME_DEVICE explicit Team(int number)
-      : index(number % teams), slice(group_y() * teams + index), place_(number / teams) {}
+  // Teams that share a ring must all take every page, so those past the last tile work on an empty one.
+  RELUME_DEVICE Team(int number, int tiles, int tiles_at_a_time)
+      : index(number % teams),
+        slice(group_y() * teams + index),
+        place_(number / teams),
+        stride_(tiles_at_a_time) {
+    const int own_offset = place_ * static_cast<int>(gridDim.x);
+    tile = group_x() + own_offset;
+    end_ = tiles + (resident ? 0 : own_offset);
+  }
+
+  [[nodiscard]] RELUME_DEVICE bool has_tile() const { return tile < end_; }
+
+  RELUME_DEVICE bool go_to_next_tile() {
+    tile += stride_;
+    first_tile_ = false;
+    if (resident) ring_ = {};
+    return has_tile();
+  }
 
   [[nodiscard]] RELUME_DEVICE typename Design::Shared& memory() const { return all().tiles[place_]; }
 
@@ -68,10 +85,7 @@ class Team {
   template <class Page>
   RELUME_DEVICE const Page& next_page() {
     static_assert(sizeof(Page) <= Design::page_bytes);
-    if constexpr (!resident) {
-      __syncwarp();
-      if (held_ >= 0 && lane() == 0) arrive(all().emptied[index][held_]);
-    }
+    if (!resident && held_ >= 0) arrive(all().emptied[index][held_]);
     held_ = ring_.slot;
     if (!resident || first_tile_) wait_for(all().filled[index][held_], ring_.parity);
     ring_.advance();
@@ -89,19 +103,6 @@ class Team {
     sync(1 + place_ * teams + index, team_threads);
   }
 
-  // Teams that share a ring must all take every page, so those past the last tile work on an empty one.
-  template <class Body>
-  RELUME_DEVICE void run(int tiles, int tiles_at_a_time, Body body) {
-    const int own_offset = place_ * static_cast<int>(gridDim.x);
-    RELUME_ROLLED(int first = group_x(); first + (resident ? own_offset : 0) < tiles;
-                  first += tiles_at_a_time) {
-      tile = first + own_offset;
-      body(*this);
-      first_tile_ = false;
-      if (resident) ring_ = {};
-    }
-  }
-
  private:
   static constexpr int teams = Design::shape.teams;
   static constexpr bool resident = Design::shape.resident;
@@ -112,6 +113,8 @@ class Team {
   }
 
   int place_;
+  int stride_;
+  int end_;
   RingPosition<Design::shape.slots> ring_;
   int held_ = -1;
   bool first_tile_ = true;
@@ -137,6 +140,14 @@ RELUME_DEVICE void copy_pages(const Work& work, int tiles_at_a_time) {
   }
 }
 
+// A frame's weights do not fit the L2 cache. Each workgroup brings a share of the next kernel's into it.
+RELUME_DEVICE void prefetch_next_weights(const Work& work) {
+  const std::uint32_t first = (blockIdx.y * gridDim.x + blockIdx.x) * work.next_share;
+  if (first >= work.next_bytes) return;
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(work.next_streams + first),
+               "r"(min(work.next_share, work.next_bytes - first)));
+}
+
 template <class Design, class Body>
 RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
   auto& memory = shared<WorkgroupMemory<Design>>();
@@ -146,7 +157,7 @@ RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
     const int team = thread_index() / Design::shape.slots;
     const int slot = thread_index() % Design::shape.slots;
     make_barrier(memory.filled[team][slot], 1);
-    make_barrier(memory.emptied[team][slot], places * Layout<family>::team_waves);
+    make_barrier(memory.emptied[team][slot], places * team_threads);
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
   sync_workgroup();
@@ -161,7 +172,10 @@ RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
   }
   wait_for_previous_kernel();
   let_next_kernel_start();
-  Team<Design>(number).run(work.tiles, tiles_at_a_time, body);
+  if (thread_index() == 0) prefetch_next_weights(work);
+  RELUME_ROLLED(Team<Design> team(number, work.tiles, tiles_at_a_time); team.has_tile();
+                team.go_to_next_tile())
+  body(team);
 }
 
 }  // namespace relume::gpu::wave

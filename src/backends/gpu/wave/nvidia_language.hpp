@@ -5,8 +5,8 @@
 // What CUDA adds to C++.
 #define RELUME_DEVICE __device__ __forceinline__
 
-#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments) \
-  extern "C" __global__ __launch_bounds__(threads, groups_per_unit) void name(const Arguments arguments)
+#define RELUME_KERNEL(name, threads, Arguments) \
+  extern "C" __global__ __launch_bounds__(threads, 1) void name(const Arguments arguments)
 
 namespace relume::gpu::wave {
 

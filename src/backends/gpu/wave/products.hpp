@@ -30,6 +30,16 @@ RELUME_DEVICE MatrixPart<Matrix, Matrix::inputs, Count> outputs_of(const Matrix&
   return {matrix, 0, first / chunk_channels};
 }
 
+// For an input that several products read: in registers where one product takes it whole, else where it is.
+template <int Channels, class Input>
+RELUME_DEVICE auto hold(const Input& input) {
+  if constexpr (Channels <= inputs_at_a_time) {
+    return input.template read<Channels>(0);
+  } else {
+    return input;
+  }
+}
+
 template <bool FromZero, class Left, class Matrix>
 RELUME_DEVICE Sums<Matrix::outputs> accumulate(const Left& left, const Matrix& right,
                                                Sums<Matrix::outputs> sums) {

@@ -15,15 +15,19 @@ struct Shape {
   int teams = 1;  // that work on one tile
   int tiles = 1;  // in a workgroup; on Hopper the most, and the launcher chooses
   // The rest is Hopper's.
-  int slots = 0;            // for each team's pages
-  bool resident = false;    // the slots hold the whole stream, and the workgroup goes on from tile to tile
-  int groups_per_unit = 1;  // to leave registers for
+  int slots = 0;          // for each team's pages
+  bool resident = false;  // the slots hold the whole stream, and the workgroup goes on from tile to tile
 };
 
 struct Work {
   const std::uint8_t* streams;  // one after another, by slice
   std::uint32_t stream_bytes;
   int tiles;
+
+  // The next kernel's weights, and how much of them falls to a workgroup that prefetches.
+  const std::uint8_t* next_streams;
+  std::uint32_t next_bytes;
+  std::uint32_t next_share;
 };
 
 template <class... Pages>

@@ -8,7 +8,7 @@
 
 #define RELUME_DEVICE __attribute__((device, always_inline)) inline
 
-#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments) \
+#define RELUME_KERNEL(name, threads, Arguments) \
   extern "C" __attribute__((global, launch_bounds(threads))) void name(const Arguments arguments)
 
 namespace relume::gpu::wave {

@@ -12,7 +12,7 @@
 #define RELUME_TEXT_OF(word) #word
 #define RELUME_EXPANDED_TEXT_OF(word) RELUME_TEXT_OF(word)
 
-#define RELUME_BOUNDED_KERNEL(name, threads, groups_per_unit, Arguments)                \
+#define RELUME_KERNEL(name, threads, Arguments)                                         \
   static void name##_body(Arguments arguments);                                         \
   static const bool name##_registered = relume::emulation::register_kernel(             \
       {RELUME_EXPANDED_TEXT_OF(RELUME_FAMILY), #name, sizeof(Arguments),                \
