@@ -57,7 +57,8 @@ template <Entry entry, Exit exit>
 RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) {
   DenseWindow next = read_dense<entry>(maps, team.tile);
   const auto& weights = team.next_page<Dense::Page>();
-  for (bool more = true; more;) {
+  bool more = false;
+  do {
     const DenseWindow window = next;
     const auto read_next = [&] {
       more = team.go_to_next_tile();
@@ -70,7 +71,7 @@ RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) 
         window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory(), read_next);
     leave_dense<exit>(maps, window.tokens, weights,
                       multiply_add(attended, weights.output, scale(y, weights.attention_gain)));
-  }
+  } while (more);
 }
 
 #define RELUME_DENSE_KERNEL(entry, exit) \
