@@ -45,13 +45,19 @@ struct Survey {
     part(x, y) = sum;
   }
 
-  [[nodiscard]] RELUME_PORTABLE Tally total() const {
+  RELUME_PORTABLE void sum_row(int y) const { row_sum(y) = add_up(&part(0, y), columns, rows); }
+  [[nodiscard]] RELUME_PORTABLE Tally total() const { return add_up(&row_sum(0), rows, 1); }
+
+ private:
+  RELUME_PORTABLE static Tally add_up(const Tally* first, int count, int stride) {
     Tally sum{};
-    for (int y = 0; y < rows; ++y) sum = sum + row_sum(y);
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#pragma unroll 16  // loads in flight together; all of them would not fit the registers
+#endif
+    for (int index = 0; index < count; ++index) sum = sum + first[index * stride];
     return sum;
   }
 
- private:
   RELUME_PORTABLE static int place(int cell, int cells, int pixels, std::uint32_t fraction) {
     return (cell * pixels + static_cast<int>(fraction * pixels >> 16)) / cells;
   }
@@ -62,11 +68,7 @@ struct SumRowsStage {
   static constexpr const char* kernel = "frame_sum_rows";
   Survey survey;
 
-  RELUME_PORTABLE void operator()(int row, int /*y*/) const {
-    Tally sum{};
-    for (int x = 0; x < Survey::columns; ++x) sum = sum + survey.part(x, row);
-    survey.row_sum(row) = sum;
-  }
+  RELUME_PORTABLE void operator()(int row, int /*y*/) const { survey.sum_row(row); }
 };
 
 inline constexpr float least_exposure = 0x1p-16F;
