@@ -103,7 +103,9 @@ void SettingsStore::apply(const Source& source, Settings& settings) {
     assign_legacy_defaults(settings);
     // Windows takes the first of two equal keys, and Async has replaced Inline.
     std::ranges::reverse(entries);
-    std::ranges::stable_partition(entries, [](const auto& entry) { return !same_name(entry.name, "Async"); });
+    const auto async = std::ranges::find_if(entries.rbegin(), entries.rend(),
+                                            [](const auto& entry) { return same_name(entry.name, "Async"); });
+    if (async != entries.rend()) std::rotate(async.base() - 1, async.base(), entries.end());
   }
   int complaints = 0;
   for (const IniDocument::Entry& entry : entries) {

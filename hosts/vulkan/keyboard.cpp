@@ -28,8 +28,10 @@ Library open_xcb() {
   return *library;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name
 #define RELUME_XCB(name) \
   decltype(&xcb_##name) name = reinterpret_cast<decltype(&xcb_##name)>(library.find("xcb_" #name))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Loaded late: a Wayland system need not have it.
 struct Xcb {

@@ -42,7 +42,7 @@ Picture picture_of(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
       request.presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR) {
     fail(Fault::unsupported, "unsupported swapchain: it is stereo, protected or shared with the display");
   }
-  VkSurfaceCapabilitiesKHR capabilities{};
+  VkSurfaceCapabilitiesKHR capabilities{.currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR};
   check(gpu.instance.GetPhysicalDeviceSurfaceCapabilitiesKHR(gpu.adapter.handle, request.surface,
                                                              &capabilities),
         "describe the window");

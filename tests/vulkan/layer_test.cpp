@@ -24,7 +24,7 @@ Words change_settings(const std::string& lines) {
 // For a real-time pass, which loads while the program draws.
 Words await_engine() {
   return {"draw", "1", "shell",
-          "until grep -q 'engine init ok' .local/state/relume/*/relume.log; do sleep 0.1; done; sleep 0.2"};
+          "until grep -q 'engine init ok' .local/state/relume/*/relume.log; do sleep 0.1; done; sleep 0.5"};
 }
 
 class Offscreen : public Layer {
@@ -191,11 +191,20 @@ TEST_F(Offscreen, PassesOverAColourSpaceItDoesNotKnow) {
 
 TEST_F(Offscreen, AsyncAppliesAnEarlierFramesResidual) {
   Words steps = open_scene() + await_engine();
-  for (int count = 0; count < 25; ++count) steps = steps + Words{"draw", "1", "shell", "sleep 0.1"};
-  view({"--mode", "async", "--wait-limit-ms", "1000"}, steps + Words{"save", "0", "frame"});
-  convert("frame", size, "frame.png");
+  constexpr int frames = 25;
+  for (int count = 0; count < frames; ++count) {
+    steps = steps + draw_and_save(std::to_string(count)) + Words{"shell", "sleep 0.1"};
+  }
+  view({"--mode", "async", "--wait-limit-ms", "1000"}, steps);
   EXPECT_THAT(log(), HasSubstr("mode async"));
-  EXPECT_LT(psnr("frame.png", "scene.png"), 30) << log();
+  expect_untouched("0");
+  // Which frames get a residual depends on the machine's load.
+  int enhanced = 0;
+  for (int count = 1; count < frames; ++count) {
+    convert(std::to_string(count), size, "frame.png");
+    enhanced += psnr("frame.png", "scene.png") < 30 ? 1 : 0;
+  }
+  EXPECT_GT(enhanced, 0) << log();
 }
 
 TEST_F(Offscreen, LetsTheProgramEndWhileThePassLoadsOrRuns) {

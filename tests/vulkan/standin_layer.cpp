@@ -92,7 +92,9 @@ Swapchain& open(VkSwapchainKHR handle) { return *reinterpret_cast<Swapchain*>(ha
 
 VkResult GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice, VkSurfaceKHR,
                                                  VkSurfaceCapabilitiesKHR* result) {
-  *result = {.minImageCount = 3, .supportedUsageFlags = ~0U};
+  *result = {.minImageCount = 3,
+             .currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+             .supportedUsageFlags = ~0U};
   return VK_SUCCESS;
 }
 
