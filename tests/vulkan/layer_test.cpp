@@ -250,9 +250,10 @@ TEST_F(Offscreen, ALateJobCostsItsFrameNothingButTheWait) {
 
 TEST_F(Offscreen, ALostGpuLeavesNoQueueWaiting) {
   USE_HIP("offscreen semaphores");
-  view({}, open_scene() + Words{"draw", "1", "set", "HIP_STANDIN_FAULT", "lost"} + draw_and_save("frame", 4));
+  view({}, open_scene() + Words{"draw", "1", "shell", "sleep 0.5", "set", "HIP_STANDIN_FAULT", "lost"} +
+               draw_and_save("frame", 4));
   expect_untouched("frame");
-  EXPECT_THAT(log(), HasSubstr("summary: 1 of"));
+  EXPECT_THAT(log(), HasSubstr("HIP error 700"));
 }
 
 }  // namespace
