@@ -23,14 +23,7 @@ relume_image image_of(const std::optional<Guide>& guide, relume_format format) {
 
 api::Model load_model(const EnhanceOptions& options) {
   if (!options.model.empty()) return api::Model::load(options.model, options.network);
-  try {
-    return api::Model::load_default();
-  } catch (const api::Error& error) {
-    if (error.status() != RELUME_ERROR_UNSUPPORTED) throw;
-    throw JobFailure(
-        "this build has no model of its own: give --model your nvngx_dlssnr.dll, or test weights from "
-        "`relume model synth`");
-  }
+  return api::Model::load_default();
 }
 
 // A dump holds floats whatever its encoding, but a Picture's floats mean linear light.

@@ -129,7 +129,7 @@ RELUME_API relume_status relume_model_load(const char* path, const char* network
 RELUME_API relume_status relume_model_load_memory(const void* data, size_t bytes, const char* network,
                                                   relume_model** model);
 
-/* The model that is built into the library. RELUME_ERROR_UNSUPPORTED if this build has none. */
+/* The model that is built into the library: "clarity". */
 RELUME_API relume_status relume_model_load_default(relume_model** model);
 
 /* Seeded random weights for tests and timing: they improve no picture. "full", "small" or "tiny". */

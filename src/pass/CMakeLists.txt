@@ -7,6 +7,13 @@ target_include_directories(relume_pass_objects PRIVATE ${PROJECT_SOURCE_DIR}/inc
 target_compile_definitions(relume_pass_objects PRIVATE RELUME_EXPORTS)
 target_link_libraries(relume_pass_objects PRIVATE relume_backends relume_formats nlohmann_json::nlohmann_json)
 
+# The digest stands in the command line so that compiler caches, which do not follow .incbin, see a new model.
+set(model ${PROJECT_SOURCE_DIR}/models/clarity.safetensors)
+file(SHA256 ${model} digest)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
+set_property(SOURCE built_in_model.cpp PROPERTY COMPILE_DEFINITIONS
+  RELUME_BUILT_IN_MODEL="${model}" RELUME_BUILT_IN_MODEL_DIGEST=${digest})
+
 # The C API, for programs and hosts that carry the pass inside them.
 add_library(relume_static STATIC)
 target_include_directories(relume_static PUBLIC ${PROJECT_SOURCE_DIR}/include)

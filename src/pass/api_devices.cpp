@@ -153,11 +153,7 @@ relume_status relume_model_load_memory(const void* data, size_t bytes, const cha
 }
 
 relume_status relume_model_load_default(relume_model** model) {
-  return make_handle(model, [&] {
-    if (built_in_model().empty())
-      fail(Fault::unsupported, "this build of relume has no built-in model; name a model file");
-    return model_handle(load_model(built_in_model(), "the built-in model"));
-  });
+  return make_handle(model, [&] { return model_handle(load_model(built_in_model(), "the built-in model")); });
 }
 
 relume_status relume_model_synthesize(const char* topology, uint32_t seed, relume_model** model) {

@@ -4,7 +4,7 @@
 
 namespace relume::pass {
 
-// The content of the model file that is embedded in the library; empty if this build has none.
+// The content of models/clarity.safetensors, which is embedded in the library.
 Bytes built_in_model();
 
 }  // namespace relume::pass

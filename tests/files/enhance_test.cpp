@@ -124,16 +124,10 @@ TEST_F(Enhance, OnlyAutoChoosesADeviceAndSaysWhich) {
   EXPECT_FALSE(fs::exists(folder / "b.png"));
 }
 
-TEST_F(Enhance, UsesTheBuiltInModelOrSaysWhatToDo) {
+TEST_F(Enhance, UsesTheBuiltInModel) {
   put("a.png", scene({4, 4}));
   const Outcome outcome = run({program(), "enhance", "a.png", "--device", "cpu"});
-  relume_model* model = nullptr;
-  if (relume_model_load_default(&model) == RELUME_OK) {
-    EXPECT_EQ(outcome.out, "a.enhanced.png\n") << outcome.errors;
-  } else {
-    expect_refusal(outcome, 1, "give --model");
-  }
-  relume_model_release(model);
+  EXPECT_EQ(outcome.out, "a.enhanced.png\n") << outcome.errors;
 }
 
 TEST_F(Enhance, ABadFileIsOneLineAndLosesNothing) {
