@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "accuracy/checks.hpp"
+#include "backends/devices.hpp"
 #include "backends/gpu/launch/weights.hpp"
 #include "backends/gpu/runtime/discovery.hpp"
 #include "backends/gpu/runtime/open.hpp"
@@ -111,16 +112,20 @@ INSTANTIATE_TEST_SUITE_P(Families, OnHopper,
                                          std::pair(Family::rdna4, "rdna4")),
                          [](const auto& instance) { return instance.param.second; });
 
-// One test for both, because the reference takes far longer than they do.
-TEST(RadeonLayersOnHopper, PassAt1920x1080) {
+// One test for all, because the reference takes far longer than they do. At this size Hopper's own workgroups
+// go round many times.
+TEST(RadeonAndHopperLayers, PassAt1920x1080) {
   const std::shared_ptr<Gpu> gpus[] = {open_as(Family::rdna3), open_as(Family::rdna4)};
   if (!gpus[0] || !gpus[1]) GTEST_SKIP() << why_skipped;
   const Trial trial = make_trial(test::reference_device(), Topology::full(), {1920, 1080});
-  for (const auto& gpu : gpus) {
-    SCOPED_TRACE(gpu == gpus[0] ? "rdna3" : "rdna4");
-    test::expect_segments_pass(*gpu, trial);
-    test::expect_repeatable(*gpu, trial);
-  }
+  const auto check = [&](const char* layer, Device& device) {
+    SCOPED_TRACE(layer);
+    test::expect_segments_pass(device, trial);
+    test::expect_repeatable(device, trial);
+  };
+  check("rdna3", *gpus[0]);
+  check("rdna4", *gpus[1]);
+  check("hopper", *open_device(gpus[0]->info().id));
 }
 
 }  // namespace
