@@ -22,7 +22,9 @@ def most_vgprs(kernel: Kernel, architecture: str) -> int:
     """On the large chips a SIMD holds 16 waves of 96 registers, 8 of 192, or 6 of 240."""
     if not is_network(kernel):
         return 96
-    holds_wide_operands = architecture.startswith("gfx11") and not kernel.name.startswith(("dense", "grouped"))
+    holds_wide_operands = architecture.startswith("gfx11") and not kernel.name.startswith(
+        ("dense", "grouped")
+    )
     return 240 if holds_wide_operands else 192
 
 

@@ -63,7 +63,9 @@ def launches_of_one_frame(build: Path, architecture: str, size: str) -> list[str
         }
         command = [str(build / "bin" / "relume"), "bench", "--device", "hip", "--size", size, "--frames", "1"]
         # The command fails after its first frame, when it finds that the kernels did not run.
-        result = subprocess.run(command, env=os.environ | standin, check=False, capture_output=True, text=True)
+        result = subprocess.run(
+            command, env=os.environ | standin, check=False, capture_output=True, text=True
+        )
         lines = trace.readlines()
     ends = [index for index, line in enumerate(lines) if line.split()[0].endswith("_head")]
     if not ends:

@@ -43,11 +43,13 @@ KERNEL(frame_overflow) { data[LANE] = __builtin_amdgcn_cvt_pk_fp8_f32(data[LANE]
 
 
 def compile_for(architecture: str) -> dict[str, Kernel]:
-    flags = "-x hip -O3 --offload-device-only --no-gpu-bundle-output -nogpulib -nogpuinc".split()
+    flags = ["-x", "hip", "-O3", "--offload-device-only", "--no-gpu-bundle-output", "-nogpulib", "-nogpuinc"]
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "faults.hip"), Path(folder, "faults.co")
         source.write_text(SOURCE)
-        subprocess.run(["clang++-22", *flags, f"--offload-arch={architecture}", source, "-o", output], check=True)
+        subprocess.run(
+            ["clang++-22", *flags, f"--offload-arch={architecture}", source, "-o", output], check=True
+        )
         return {kernel.name: kernel for kernel in read_kernels(output)}
 
 

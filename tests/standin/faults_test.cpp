@@ -6,6 +6,7 @@
 
 #include "pass/rig.hpp"
 #include "standin/session.hpp"
+#include "support/environment.hpp"
 
 namespace relume::test {
 namespace {
@@ -101,7 +102,7 @@ TEST_F(RadeonFaults, TwoTexturesInTurnKeepTheHistoryAndAllocateNothing) {
   session.frame.flags = RELUME_FRAME_STILL;
   run_in_place(session, files[0], buffers[0], colour);
   const standin::Counters first = standin.counters();
-  for (int frame = 1; frame < 1000; ++frame) {
+  for (int frame = 1; frame < (full_run() ? 1000 : 50); ++frame) {
     run_in_place(session, files[frame % 2], buffers[frame % 2], colour);
     ASSERT_TRUE(session.reported(RELUME_REPORT_HISTORY) && session.reported(RELUME_REPORT_ZERO_COPY));
   }
