@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <tuple>
 
 #include "backends/cpu/cpu.hpp"
 #include "backends/gpu/launch/weights.hpp"
@@ -100,7 +101,9 @@ std::vector<DeviceInfo> survey_gpus(std::string& causes) {
 std::shared_ptr<Device> open_best(Fallback fallback) {
   std::string causes;
   std::vector<DeviceInfo> gpus = survey_gpus(causes);
-  std::ranges::stable_sort(gpus, {}, rank);
+  std::ranges::sort(gpus, {}, [](const DeviceInfo& gpu) {
+    return std::tuple(rank(gpu), gpu.backend != Backend::hip, gpu.index);
+  });
   for (const DeviceInfo& gpu : gpus) {
     try {
       return open(gpu);

@@ -79,6 +79,7 @@ std::array<std::size_t, sizeof...(Parameters) + 1> sizes_in(Result (*)(Parameter
 TEST(CudaHeader, CallsHaveTheSameShapesAndVersions) {
   // The header renames a call to its newest version. For this one, we keep to the one that CUDA 12.0 has.
   const std::set<std::string> older_on_purpose{"cuEventElapsedTime"};
+  // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TEXT_OF(symbol) #symbol
 #define EXPECT_SAME_CALL(ours, symbol, text)                        \
   EXPECT_EQ(sizes_in(ours), sizes_in(decltype(&symbol){})) << text; \
@@ -86,7 +87,8 @@ TEST(CudaHeader, CallsHaveTheSameShapesAndVersions) {
 #define CHECK_COMMON(name, symbol, hip_symbol, parameters) \
   EXPECT_SAME_CALL(CommonCalls().name, symbol, #symbol)
 #define CHECK_CUDA(name, symbol, parameters) EXPECT_SAME_CALL(CudaCalls().name, symbol, #symbol)
-  RELUME_COMMON_CALLS(CHECK_COMMON)  // NOLINT(bugprone-macro-parentheses)
+  // NOLINTEND(bugprone-macro-parentheses)
+  RELUME_COMMON_CALLS(CHECK_COMMON)
   RELUME_CUDA_CALLS(CHECK_CUDA)
 }
 

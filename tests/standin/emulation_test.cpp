@@ -56,7 +56,7 @@ void expect_layout(Wmma wmma, const std::vector<Slot>& table) {
 // Small whole numbers, which every format holds and every order of summing gets right.
 template <class Multiply>
 void expect_product(const std::vector<Slot>& table, Multiply multiply_in_lane) {
-  std::minstd_rand random(1);
+  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed)
   float matrices[3][16][16];
   for (auto& matrix : matrices) {
     for (auto& row : matrix)

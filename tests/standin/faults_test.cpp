@@ -181,8 +181,8 @@ TEST_F(RadeonFaults, SemaphoresOrderAFrameAndTeardownGivesEverythingBack) {
     value.store(1);
     EXPECT_EQ(session.pass.wait().status, RELUME_OK);
     EXPECT_EQ(value.load(), 2);
-    const Colours expected = Session(device, model).run(colour);
-    EXPECT_EQ(std::memcmp(file.as<void>(), expected.values.data(), 4096), 0);
+    const Colours result(size, [&](int x, int y) { return file.as<frame::Rgba>()[y * size.width + x]; });
+    EXPECT_TRUE(result == Session(device, model).run(colour));
   }
   EXPECT_EQ(standin.counters().bytes, before.bytes);
   EXPECT_EQ(standin.counters().handles, before.handles);

@@ -34,7 +34,7 @@ inline void require(bool condition, abi::Status status, const std::string& expla
 
 // Turns the body of an entry point into its status.
 template <class Body>
-abi::Status answer(Body body) noexcept {
+abi::Status answer(const Body& body) noexcept {
   try {
     body();
     return abi::success;
