@@ -1,6 +1,7 @@
 #include <cstdio>
 
 #include "backends/devices.hpp"
+#include "base/utf8.hpp"
 #include "bench/bench.hpp"
 #include "commands.hpp"
 #include "model/formats/load.hpp"
@@ -19,7 +20,8 @@ struct BenchArguments {
 
 Model model_to_time(const BenchArguments& given, bool named) {
   if (named)
-    return load_model(given.model, parse_network_choice(given.network.empty() ? "auto" : given.network));
+    return load_model(utf8_path(given.model),
+                      parse_network_choice(given.network.empty() ? "auto" : given.network));
   return synthetic_model(given.network == "small" ? Topology::small() : Topology::full(), 1);
 }
 

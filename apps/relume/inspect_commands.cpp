@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "backends/devices.hpp"
+#include "base/utf8.hpp"
 #include "commands.hpp"
 #include "inspect/model.hpp"
 #include "inspect/network.hpp"
@@ -67,13 +68,15 @@ void add_model(CLI::App& app, const Shared& given) {
   CLI::App& info = *model.add_subcommand("info", "Print a model's topology, size and identity");
   add_input(info);
   add_json_flag(info, given->json);
-  info.callback(
-      [given] { std::fputs(report_model(given->model, given->choice(), given->style()).c_str(), stdout); });
+  info.callback([given] {
+    std::fputs(report_model(utf8_path(given->model), given->choice(), given->style()).c_str(), stdout);
+  });
 
   CLI::App& convert = *model.add_subcommand("convert", "Write a model in another container, without loss");
   add_input(convert);
   add_output(convert);
-  convert.callback([given] { convert_model(given->model, given->choice(), given->output); });
+  convert.callback(
+      [given] { convert_model(utf8_path(given->model), given->choice(), utf8_path(given->output)); });
 
   CLI::App& synth = *model.add_subcommand("synth", "Write random weights, for tests and timing");
   synth.add_option("--seed", given->seed, "The same seed gives the same bytes")
@@ -83,7 +86,7 @@ void add_model(CLI::App& app, const Shared& given) {
       ->check(CLI::IsMember({"full", "small", "tiny"}))
       ->capture_default_str();
   add_output(synth);
-  synth.callback([given] { synthesise_model(given->topology, given->seed, given->output); });
+  synth.callback([given] { synthesise_model(given->topology, given->seed, utf8_path(given->output)); });
 }
 
 void add_network(CLI::App& app, const Shared& given) {
@@ -100,11 +103,11 @@ void add_network(CLI::App& app, const Shared& given) {
       command.add_option("--from", given->from, "Start each segment from this folder's tensors")
           ->type_name("DIR");
   command.callback([given, from] {
-    NetworkJob job{given->features, given->size, given->output};
-    if (from->count() > 0) job.from = given->from;
+    NetworkJob job{utf8_path(given->features), given->size, utf8_path(given->output)};
+    if (from->count() > 0) job.from = utf8_path(given->from);
     const std::shared_ptr<Device> device = open_device(given->device);
-    const int files =
-        run_network(job, std::make_shared<Model>(load_model(given->model, given->choice())), *device);
+    const int files = run_network(
+        job, std::make_shared<Model>(load_model(utf8_path(given->model), given->choice())), *device);
     fmt::print(stderr, "{}: {} tensors from {} ({})\n", printable_path(job.out), files, device->info().id,
                printable(device->info().name));
   });

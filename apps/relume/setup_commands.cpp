@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/utf8.hpp"
 #include "commands.hpp"
 #include "setup/install.hpp"
 #include "setup/record.hpp"
@@ -49,13 +50,12 @@ void add_setup_commands(CLI::App& app) {
   install.add_option("--proxy", given->proxy, "relume_proxy.dll, if it is not beside this program")
       ->type_name("PATH");
   install.callback([given] {
-    const std::filesystem::path proxy =
-        given->proxy.empty() ? find_proxy() : std::filesystem::path(given->proxy);
-    setup::install({given->folder, proxy, given->model, given->name}, console);
+    const std::filesystem::path proxy = given->proxy.empty() ? find_proxy() : utf8_path(given->proxy);
+    setup::install({utf8_path(given->folder), proxy, utf8_path(given->model), given->name}, console);
   });
 
   add("uninstall", "Remove from a game what install put there").callback([given] {
-    setup::uninstall(given->folder, console);
+    setup::uninstall(utf8_path(given->folder), console);
   });
 }
 

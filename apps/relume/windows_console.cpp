@@ -9,8 +9,10 @@
 #include "base/windows.hpp"
 #include "setup/record.hpp"
 
-// After windows.h.
-#include <shellapi.h>
+// The C library's. The shell's CommandLineToArgvW would load version.dll, which may be the file to replace.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __wgetmainargs(int* count, wchar_t*** arguments, wchar_t*** environment, int expands,
+                              int* mode);
 
 namespace relume::cli {
 namespace {
@@ -39,9 +41,11 @@ std::vector<std::string> ask_for_command() {
 
 WindowsConsole::WindowsConsole(int& count, char**& arguments) : code_page_(GetConsoleOutputCP()) {
   SetConsoleOutputCP(CP_UTF8);
-  wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
+  wchar_t** wide = nullptr;
+  wchar_t** environment = nullptr;
+  int mode = 0;
+  __wgetmainargs(&count, &wide, &environment, 0, &mode);
   for (int index = 0; index < count; ++index) words_.push_back(to_utf8(wide[index]));
-  LocalFree(static_cast<void*>(wide));
 
   // From a shell, the console has the shell's process too.
   DWORD process = 0;

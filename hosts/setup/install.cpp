@@ -98,15 +98,15 @@ void write_proxy(const GameFolder& game, const std::string& name, Bytes proxy, R
   record.add(name, hash);
   record.save(game / record_name);
   try {
+    for (const char* other : proxy_names) {
+      if (other != name && record.owns(game / other)) remove_file(game / other);
+    }
     file.commit();
   } catch (const Failure& failure) {
     game.has(record_name) ? before.save(game / record_name) : remove_file(game / record_name);
     fail(Fault::file, "{}; close the game and its launcher, and try again", failure.what());
   }
-  for (const char* other : proxy_names) {
-    if (other != name && record.owns(game / other)) remove_file(game / other);
-    record.forget(other);
-  }
+  for (const char* other : proxy_names) record.forget(other);
   record.add(name, hash);
 }
 

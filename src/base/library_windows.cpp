@@ -1,6 +1,5 @@
-#include <filesystem>
-
 #include "base/library.hpp"
+#include "base/utf8.hpp"
 #include "base/windows.hpp"
 
 namespace relume {
@@ -8,7 +7,7 @@ namespace relume {
 std::optional<Library> Library::open(const std::string& name, std::string& reason) {
   DWORD mode = 0;
   SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);  // a message box would stop a game
-  const HMODULE handle = LoadLibraryW(std::filesystem::path(name).c_str());
+  const HMODULE handle = LoadLibraryW(utf8_path(name).c_str());
   if (handle == nullptr) reason = name + ": " + last_system_error();
   SetThreadErrorMode(mode, nullptr);
   if (handle == nullptr) return std::nullopt;

@@ -6,8 +6,7 @@
 #include <memory>
 #include <string>
 
-// For the Windows build only. With MinGW's library, a path's string() and a path made from a string are
-// UTF-8.
+// For the Windows build only. With MinGW's library, a path's string() is UTF-8.
 namespace relume {
 
 struct CloseSystemHandle {

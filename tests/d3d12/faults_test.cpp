@@ -1,0 +1,180 @@
+// What goes wrong for players of similar tools. The folder of every test has Chinese letters and a space in
+// its name.
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "d3d12/harness.hpp"
+
+namespace relume::test {
+namespace {
+
+const std::string on_cpu = "Device=cpu Mode=offline ";
+
+// The figure after the `index`th use of a word.
+long long figure(const std::string& text, const std::string& word, int index) {
+  std::size_t at = text.find(word + " ");
+  while (index-- > 0) at = text.find(word + " ", at + 1);
+  return std::stoll(text.substr(at + word.size()));
+}
+
+using Faults = D3d12;
+
+TEST_F(Faults, NoHipRuntimeAndAPassiveSecondProcess) {
+  configure("");
+  EXPECT_THAT(play("forwards"), HasSubstr("forwards answer"));
+  EXPECT_FALSE(exists(folder / "relume.log"));
+
+  std::ofstream(folder / "relume.log") << "an earlier run\r\n";
+  EXPECT_THAT(play("frames=2 'run=game.exe forwards' frames=2"), HasSubstr("forwards answer"));
+  EXPECT_EQ(changes(), "....");
+  EXPECT_THAT(log(), testing::StartsWith("an earlier run\r\ndlssnr_amd v"));
+  for (const char* once :
+       {"dlssnr_amd v", "env: HIP: no usable device", "amdhip64_7.dll", "setup failed; idle"}) {
+    EXPECT_EQ(count_of(log(), once), 1) << once << "\n" << log();
+  }
+}
+
+TEST_F(Faults, UnusableGpuIsFoundBeforeTheFirstFrame) {
+  SKIP_WITHOUT_RADEON();
+  const struct {
+    const char *script, *environment, *cause;
+  } cases[] = {{"", "HIP_STANDIN_ARCH=gfx1030", "env: UNSUPPORTED GPU ARCHITECTURE gfx1030"},
+               {"", "HIP_STANDIN_FAULT=launch", "cannot launch"},
+               {"radeon=7", "HIP_STANDIN_ARCH=gfx1201,gfx1201", "LUID"}};
+  for (const auto& [script, environment, cause] : cases) {
+    configure("");
+    play(fmt::format("share {} frames=3", script), environment);
+    EXPECT_EQ(changes(), "...");
+    EXPECT_EQ(count_of(log(), cause), 1) << log();
+    EXPECT_THAT(log(), AllOf(HasSubstr("setup failed; idle"), Not(HasSubstr("job")),
+                             Not(HasSubstr("staging ready"))));
+  }
+}
+
+TEST_F(Faults, SecondOfTwoGpusFromAnotherThread) {
+  SKIP_WITHOUT_RADEON();
+  configure("Mode=offline");
+  play("share radeon=1 frames=2 threaded=1 frames=2", "HIP_STANDIN_ARCH=gfx1036,gfx1201");
+  EXPECT_EQ(changes(), "####");  // the first too: nothing waits for what is not ready
+  EXPECT_THAT(log(),
+              AllOf(HasSubstr("device hip:1"), HasSubstr("history on, zero-copy"), Not(HasSubstr("errors"))));
+}
+
+TEST_F(Faults, FormatsChangeMidRun) {
+  configure(on_cpu);
+  play(
+      "still=1 colour=67 height=64 frames=1 colour=41 frames=1 colour=10 frames=1 colour=26 frames=1 "
+      "fsr=altered frames=1");
+  EXPECT_EQ(changes(), "#.##.");
+  EXPECT_GE(psnr(frame(3).shown, frame(2).shown), 35);  // blue has five bits of fraction
+  EXPECT_THAT(log(), AllOf(HasSubstr("unsupported colour format 41"), HasSubstr("using frame replacement"),
+                           HasSubstr("layout")));
+}
+
+TEST_F(Faults, AlternatingTexturesKeepHistoryAndMemory) {
+  SKIP_WITHOUT_RADEON();
+  const int frames = full_run() ? 1000 : 100;
+  configure("Mode=offline");
+  const std::string output =
+      play(fmt::format("share textures=2 presents=0 save=0 frames=4 counters frames={} counters", frames));
+  EXPECT_EQ(figure(output, "imports", 1), 2);  // the trial's and the frames'
+  EXPECT_EQ(figure(output, "allocations", 1), figure(output, "allocations", 0));
+  EXPECT_THAT(log(), ContainsRegex(fmt::format("network job {} done[^\r]*history on", frames)));
+}
+
+TEST_F(Faults, FortySizesWithADriverThatNeverFreesImports) {
+  SKIP_WITHOUT_RADEON();
+  std::string sizes;
+  for (int change = 0; change < 20; ++change)
+    sizes += fmt::format("width={} height={} frames=1 ", 40 + 4 * change, 30 + 3 * change);
+  const std::string ending = "save=1 width=64 height=48 frames=2";
+  configure("Mode=offline");
+  const std::string output =
+      play(fmt::format("share still=1 presents=0 save=0 {0} counters {0} counters {1}", sizes, ending));
+  EXPECT_LE(figure(output, "imports", 0), 10);
+  EXPECT_EQ(figure(output, "imported_bytes", 1), figure(output, "imported_bytes", 0));
+  const Frame after_changes = frame(1);
+  play("share still=1 " + ending);
+  EXPECT_FALSE(after_changes.is_untouched);
+  EXPECT_EQ(psnr(after_changes.shown, frame(1).shown), INFINITY);
+}
+
+// The job is so slow that a wait which lasted until its end cannot be taken for a busy machine.
+TEST_F(Faults, LateJobsEndTheWaitAndSuspendThePass) {
+  SKIP_WITHOUT_RADEON();
+  for (const char* route : {"fsr=api", "fsr=none colour=28"}) {
+    configure("WaitLimitMs=200 BackBuffer=on");
+    play(fmt::format("share {} frames=6", route), "HIP_STANDIN_SLOW='60000 1'");
+    EXPECT_EQ(changes(), "......");
+    for (int number = 1; number < 6; ++number) EXPECT_LT(frame(number).milliseconds, 15'000);
+    EXPECT_THAT(log(), AllOf(HasSubstr("mode inline"), HasSubstr("suspended"),
+                             HasSubstr("GPU wait timeouts so far")));
+  }
+}
+
+TEST_F(Faults, LateJobsAndDoublePresentsDoNotFlicker) {
+  SKIP_WITHOUT_RADEON();
+  configure("Mode=async WaitLimitMs=1000");
+  play("share still=1 presents=2 until=30", "HIP_STANDIN_SLOW='100 5'");
+  EXPECT_THAT(changes(), testing::EndsWith(std::string(30, '#')));
+
+  configure("Mode=offline DumpFrames=1000 BackBuffer=on");
+  play("share still=1 presents=2 frames=5");
+  EXPECT_EQ(count_of(log(), "\ndump "), 5);
+}
+
+TEST_F(Faults, ListThatIsNeverSubmitted) {
+  configure(on_cpu + "DumpFrames=1000");
+  play("frames=1 submit=0 save=0 frames=2 submit=1 save=1 frames=6");
+  EXPECT_EQ(changes(), "#######");
+  EXPECT_EQ(count_of(log(), "\ndump "), 7);
+}
+
+TEST_F(Faults, NoFsrCallIsExplained) {
+  configure(on_cpu);
+  play("fsr=none colour=28 presents=600 frames=1");
+  EXPECT_THAT(log(), AllOf(HasSubstr("frames 600 dispatches 0 submitted 0 ready -1 route backbuffer"),
+                           ContainsRegex("no FSR call has been seen.*loaded: amd_fidelityfx_dx12.dll")));
+}
+
+TEST_F(Faults, LateLibraryOnAnotherDeviceBetweenOtherHooks) {
+  configure(on_cpu + "DumpFrames=1000");
+  const std::string output =
+      play("hook=1 frames=1 hook=2 hooked frames=2 hooked library=plugins/loader.dll devices=2 frames=2");
+  EXPECT_EQ(changes(), "#####");
+  EXPECT_THAT(output, HasSubstr("other tools saw 3 and 3"));  // two submissions and one Present
+  EXPECT_EQ(count_of(log(), "\ndump "), 5);                   // though each late call passes two hooks
+  EXPECT_THAT(log(), HasSubstr("hooked loader.dll!ffxDispatch"));
+}
+
+TEST_F(Faults, RenderAndOutputSizesOfARealGame) {
+  SKIP_UNLESS_FULL_RUN();
+  configure(on_cpu);
+  play("width=960 height=540 save=0 frames=2 set=Placement=after frames=2");
+  EXPECT_THAT(log(), AllOf(HasSubstr("network size 960x540"), HasSubstr("network size 1920x1080")));
+}
+
+TEST_F(Faults, SetUpOnWindowsByDoubleClickAndWhileTheGameRuns) {
+  for (const char* name : {"relume.exe", "relume_proxy.dll"}) copy(windows_file("bin") / name, folder);
+  const std::string proxy = read_text(folder / "version.dll");
+  std::ofstream(folder / "relume_proxy.dll", std::ios::app) << "a later version";
+  const std::string output = play("'run=relume.exe install .'");
+  EXPECT_THAT(output, AllOf(HasSubstr("我的 游戏\\version.dll: cannot write"), HasSubstr("exit status 1")));
+  EXPECT_TRUE(read_text(folder / "version.dll") == proxy);
+
+  EXPECT_THAT(shell("echo u | wine relume.exe"),
+              AllOf(HasSubstr("U to update or R to remove"), HasSubstr("Updated")));
+  EXPECT_TRUE(read_text(folder / "version.dll") == proxy + "a later version");
+  shell("echo r | wine relume.exe");
+  EXPECT_FALSE(exists(folder / "version.dll") || exists(folder / "relume.ini") ||
+               exists(folder / "relume-install.txt"));
+
+  shell("wine relume.exe model info \"Z:$PWD/tiny.safetensors\" && wine relume.exe install . --as winmm.dll");
+  configure(on_cpu);
+  EXPECT_THAT(play("forwards frames=1"), HasSubstr("forwards answer"));
+  EXPECT_EQ(changes(), "#");
+}
+
+}  // namespace
+}  // namespace relume::test

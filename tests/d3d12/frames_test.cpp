@@ -1,0 +1,252 @@
+// The frames that a game gets, on each route.
+#include <fmt/core.h>
+#include <relume/relume.h>
+
+#include <fstream>
+
+#include "d3d12/harness.hpp"
+
+namespace relume::test {
+namespace {
+
+using testing::Each;
+using testing::FloatNear;
+
+// Through host memory, with every frame waiting for its residual, so that the results do not depend on
+// timing.
+const std::string exact = "Device=cpu Mode=offline DumpFrames=1000 ";
+const std::string real_model = "HIP_STANDIN_MODEL=tiny.safetensors";
+
+class Frames : public D3d12 {
+ protected:
+  // Frame N is job N + 1.
+  void expect_replay_matches(int count) const {
+    const std::vector<Pixels> expected = replay();
+    ASSERT_EQ(expected.size(), count) << log();
+    for (int number = 0; number < count; ++number) {
+      const Frame found = frame(number);
+      EXPECT_GE(psnr(found.shown, expected[number]), 45) << "frame " << number;
+      EXPECT_LT(psnr(found.original, expected[number]), 30) << "frame " << number;
+      EXPECT_EQ(psnr(found.original, dumped_pixels("in", number + 1)), INFINITY) << "frame " << number;
+    }
+  }
+
+  void expect_guides_arrived(int job) const {
+    SCOPED_TRACE(fmt::format("job {}", job));
+    const std::vector<float> motion = dumped("mv", job);
+    EXPECT_EQ(std::ranges::count(motion, motion_texel), motion.size() / 2);
+    EXPECT_EQ(std::ranges::count(motion, 0), motion.size() / 2);
+    EXPECT_THAT(dumped("depth", job), Each(FloatNear(scene_depth, 1e-4F)));
+    EXPECT_EQ(dumped_number("depth_kind", job), RELUME_DEPTH_INVERTED);
+    EXPECT_EQ(dumped_number("motion_scale_x", job) * motion_texel / dumped_number("mv_width", job),
+              pan / 64.0);
+    EXPECT_EQ(dumped_number("jitter_x", job), job % 2 == 0 ? 0.25 : -0.25);
+    EXPECT_EQ(dumped_number("exposure", job), scene_exposure / 2);
+    EXPECT_EQ(dumped_number("camera_far", job), 100);
+  }
+
+  // Real time gives no promise on a busy machine, except that a frame is either right or untouched.
+  void expect_right_or_untouched() const {
+    const std::string found = changes();
+    EXPECT_GT(count_of(found, "#"), 0) << log();
+    std::vector<Pixels> expected = replay();
+    for (int number = 0; number < std::ssize(found); ++number) {
+      if (found[number] == '.') continue;
+      const auto score = [shown = frame(number).shown](const Pixels& pixels) { return psnr(shown, pixels); };
+      EXPECT_GE(score(std::ranges::max(expected, {}, score)), 45) << "frame " << number;
+    }
+  }
+};
+
+class Placements : public Frames, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(D3d12, Placements, testing::Values("before", "after"),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(Placements, EveryFsrInterfaceMatchesEnhance) {
+  const bool before = GetParam() == std::string("before");
+  std::string script;
+  for (const char* name :
+       {"api", "3.0", "3.1.0", "3.1.4", "wrapper3.0", "wrapper3.1", "2sdk1.0", "2sdk1.1", "2.2", "2.0"}) {
+    script += fmt::format("fsr={} frames=2 reset frames=1 ", name);
+  }
+  configure(exact + "Placement=" + GetParam());
+  play(script + "set=Enabled=off frames=2 fsr=api frames=1");
+  expect_replay_matches(30);
+  for (int job = 1; job <= 30; ++job) {
+    expect_guides_arrived(job);
+    EXPECT_EQ(dumped_number("frame_number", job), job % 3 == 2 ? 1 : 0) << job;
+    EXPECT_EQ((static_cast<int>(dumped_number("flags", job)) & RELUME_FRAME_JITTERED_COLOUR) != 0, before);
+  }
+  EXPECT_EQ(changes(30), "...");
+  EXPECT_THAT(
+      log(), AllOf(testing::StartsWith("dlssnr_amd v"), HasSubstr("loaded into game.exe as version.dll from"),
+                   HasSubstr("hooked amd_fidelityfx_dx12.dll!ffxDispatch"),
+                   HasSubstr("hooked IDXGISwapChain::Present"), HasSubstr("first ffxDispatch type 0x10001"),
+                   HasSubstr("history on, copied)"),
+                   HasSubstr(before ? "network size 64x48" : "network size 128x96")));
+}
+
+// The dump's output is src/frame's, from the same residual as the shader's. They may differ by a rounding.
+TEST_F(Frames, ShaderAppliesAsSrcFrameDoes) {
+  struct Case {
+    const char* script;
+    float step;  // of the format, near 1
+  };
+  constexpr float half = 0x1p-10F;
+  const Case cases[] = {{"colour=2", 1e-5F},
+                        {"colour=1", 1e-5F},
+                        {"colour=9", half},
+                        {"colour=26", 0x1p-5F},
+                        {"colour=67", 0x1p-8F},
+                        {"colour=11", 1 / 65535.0F},
+                        {"colour=24", 1 / 1023.0F},
+                        {"colour=23", 1 / 1023.0F},
+                        {"colour=28", 1 / 255.0F},
+                        {"colour=27", 1 / 255.0F},
+                        {"colour=29", 1 / 255.0F},
+                        {"colour=87", 1 / 255.0F},
+                        {"colour=24 dispatch_flags=4", 1 / 1023.0F},
+                        {"colour=10 dispatch_flags=2", half},
+                        {"dispatch_flags=0 set=Curve=srgb", half},
+                        {"set=Curve=shoulder", 2 * half},
+                        {"set=Curve=shoulder-max set=ColourStrength=0.5", 2 * half}};
+  std::string script;
+  for (const Case& each : cases) script += fmt::format("{} frames=1 ", each.script);
+  configure(exact);
+  play(script);
+  for (int number = 0; const Case& each : cases) {
+    const Frame found = frame(number);
+    const Pixels expected = dumped_pixels("out", ++number);
+    float worst = 0;
+    for (std::size_t index = 0; index < expected.values.size(); ++index) {
+      const frame::Rgb error = found.shown.values[index / 64 * 128 + index % 64] - expected.values[index];
+      worst = std::max(worst, std::max(largest(error), -smallest(error)) /
+                                  std::max(1.0F, largest(expected.values[index])));
+    }
+    EXPECT_LE(worst, 1.001F * each.step) << each.script;
+    EXPECT_GE(psnr(found.shown, expected), 55) << each.script;
+    EXPECT_LT(psnr(found.original, expected), 40) << each.script;
+    EXPECT_TRUE(found.keeps_alpha) << each.script;
+  }
+  EXPECT_EQ(dumped_number("encoding", 1), RELUME_ENCODING_LINEAR);
+  EXPECT_EQ(dumped_number("encoding", 9), RELUME_ENCODING_DISPLAY);
+  EXPECT_EQ(dumped_number("encoding", 13), RELUME_ENCODING_PQ);
+  EXPECT_EQ(dumped_number("encoding", 14), RELUME_ENCODING_DISPLAY);
+}
+
+TEST_F(Frames, GuidesOfEveryFormatWithMarginsAndManyContexts) {
+  configure(exact);
+  play(
+      "margin=5 creates=10 frames=2 motion=10 depth=19 frames=2 motion=16 depth=44 frames=2 depth=53 "
+      "frames=2 depth=40 flags=10 frames=2");
+  expect_replay_matches(10);
+  for (int job = 1; job <= 10; ++job) expect_guides_arrived(job);
+  EXPECT_EQ(dumped_number("mv_width", 10), 128);
+  EXPECT_THAT(log(), AllOf(HasSubstr("flags 0x0 -> depth inverted 0"),
+                           HasSubstr("flags 0xa -> depth inverted 1, display-res MVs 1")));
+}
+
+TEST_F(Frames, BackBufferWithoutFsrThroughResizes) {
+  configure(exact + "BackBuffer=on");
+  play(
+      "fsr=none colour=28 frames=2 colour=87 width=80 frames=1 colour=24 frames=1 colour=10 frames=1 "
+      "set=SplitView=on frames=1 set=BackBuffer=off frames=1");
+  const std::vector<Pixels> expected = replay();
+  for (int number = 0; number < 5; ++number)
+    EXPECT_GE(psnr(frame(number).shown, expected.at(number)), 45) << number;
+  EXPECT_EQ(changes(), "######.");
+  const Frame split = frame(5);
+  EXPECT_EQ(psnr(split.shown, {{40, 1}, split.original.values}), INFINITY);
+  EXPECT_LT(psnr(split.shown, {{41, 1}, split.original.values}), INFINITY);
+}
+
+TEST_F(Frames, ZeroCopyInlineThroughFlags) {
+  SKIP_WITHOUT_RADEON();
+  configure("WaitLimitMs=1000 DumpFrames=1000");
+  play("share until=4", real_model);
+  expect_right_or_untouched();
+  EXPECT_THAT(log(),
+              AllOf(HasSubstr("interop: inputs shared (zero-copy), output shared (zero-copy); mode inline"),
+                    HasSubstr("zero-copy)\r\n"), HasSubstr("inline: spin used")));
+}
+
+TEST_F(Frames, ZeroCopyInlineAtPresent) {
+  SKIP_WITHOUT_RADEON();
+  for (const bool has_fences : {true, false}) {
+    configure("WaitLimitMs=1000 DumpFrames=1000 BackBuffer=on");
+    play("share fsr=none colour=28 until=4", real_model + (has_fences ? "" : " HIP_STANDIN_FAULT=fence"));
+    expect_right_or_untouched();
+    EXPECT_THAT(log(), HasSubstr("mode inline"));
+    EXPECT_EQ(count_of(log(), "inline: spin used"), has_fences ? 0 : 1);
+  }
+}
+
+TEST_F(Frames, FallsBackToAsync) {
+  SKIP_WITHOUT_RADEON();
+  const struct {
+    const char *script, *fault, *cause, *route;
+  } cases[] = {{"", "", "interop: CreateSharedHandle failed 0x80004001", "inputs copied"},
+               {"share", "import", "interop: hipImportExternalMemory: ", "inputs copied"},
+               {"share", "flags", "the flag self-test failed", "inputs shared"}};
+  for (const auto& [script, fault, cause, route] : cases) {
+    configure("WaitLimitMs=1000");
+    play(fmt::format("{} until=3 reset frames=1", script), fmt::format("HIP_STANDIN_FAULT={}", fault));
+    EXPECT_THAT(changes(), ContainsRegex("^\\..*###\\.$")) << log();  // a reset drops the residuals before it
+    EXPECT_THAT(log(), AllOf(HasSubstr(cause), HasSubstr("running asynchronously"), HasSubstr(route),
+                             HasSubstr("mode async")));
+  }
+}
+
+TEST_F(Frames, OverlayTakesKeysAndMouseAndSaves) {
+  configure("Device=cpu Mode=offline BackBuffer=on Enabled=off ModelResolution=0.25 Mine=kept");
+  // End; down to Intensity and left; a click on Style; up to the first row and Enter; End; Pause.
+  play(
+      "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 "
+      "key=40 key=40 key=37 frames=1 "
+      "save=0 mouse=250,210,0 frames=1 mouse=250,210,1 frames=1 mouse=250,210,0 frames=1 "
+      "key=38 key=38 key=38 key=38 key=38 key=38 key=13 save=1 frames=1 key=35 frames=1 key=19 frames=2");
+  EXPECT_THAT(changes(), ContainsRegex("^\\..#####\\.$"));
+  EXPECT_THAT(read_text(folder / "relume.ini"), AllOf(HasSubstr("Intensity=0.95"), HasSubstr("Style=natural"),
+                                                      HasSubstr("Enabled=off"), HasSubstr("Mine=kept")));
+}
+
+// Its background is one colour. With the split view, the pass changes that on the right only.
+TEST_F(Frames, DearImguisOwnExampleShowsThePassAndTheOverlay) {
+  const std::filesystem::path example = folder / "example";
+  create_directories(example);
+  copy(windows_file("tests/bin/imgui_example.exe"), example);
+  for (const char* name : {"relume.exe", "relume_proxy.dll"}) copy(windows_file("bin") / name, folder);
+  EXPECT_THAT(shell("wine relume.exe install example --model tiny.safetensors"), HasSubstr("dxgi.dll"));
+  std::ofstream(example / "relume.ini", std::ios::app)
+      << "Device=cpu\nBackBuffer=on\nModelResolution=0.25\nSplitView=on\nSplitPosition=0.75\nEnabled="
+         "off\nMode=offline\n";
+  shell("OMP_NUM_THREADS=1 timeout -s KILL 240 wine example/imgui_example.exe >/dev/null 2>&1 &");
+
+  // The screen is 1280 x 800, and xwd ends with its BGRX rows.
+  const std::filesystem::path shot = build_folder() / "imgui-example.xwd";
+  std::string screen;
+  const auto pixel = [&](int x, int y) {
+    return screen.substr(screen.size() - 4 * (1280 * (800 - y) - x), 3);
+  };
+  const auto wait_until = [&](const auto& condition) {
+    for (int attempt = 0; attempt < 120; ++attempt) {
+      shell("sleep 0.5 && xwd -root -silent -out ../screen.xwd");
+      screen = read_text(top / "screen.xwd");
+      if (condition()) return true;
+    }
+    return false;
+  };
+  const auto is_background = [&](int x, int y) { return pixel(x, y) == "\x99\x8C\x73"; };
+  const auto shows_pass = [&] { return is_background(520, 660) && !is_background(620, 660); };
+  EXPECT_TRUE(wait_until([&] { return is_background(300, 560) && is_background(620, 660); }));
+  shell("timeout 100 wine game.exe example=shrink example=19");  // Pause
+  EXPECT_TRUE(wait_until([&] { return shows_pass() && is_background(300, 560); }));
+  shell("wine game.exe example=35");  // End
+  EXPECT_TRUE(wait_until([&] { return shows_pass() && !is_background(300, 560); }));
+  std::ofstream(shot, std::ios::binary) << screen;
+  shell("wine game.exe example=close");
+  EXPECT_THAT(read_text(example / "relume.log"), HasSubstr("as dxgi.dll"));
+}
+
+}  // namespace
+}  // namespace relume::test

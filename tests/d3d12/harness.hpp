@@ -1,0 +1,75 @@
+// Installs the proxy into a game folder, plays the programs of programs/ there under Wine, and reads what
+// they leave.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+#include "d3d12/programs/scene.hpp"
+#include "support/environment.hpp"
+
+namespace relume::test {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Pixels {
+  Size size;
+  std::vector<frame::Rgb> values;
+};
+
+// Over the size of `expected`, from the top left, with 1 as white.
+double psnr(const Pixels& found, const Pixels& expected);
+
+struct Frame {
+  Pixels shown;
+  Pixels original;
+  bool is_untouched;  // bit for bit
+  bool keeps_alpha;
+  int milliseconds;
+};
+
+int count_of(const std::string& text, const std::string& part);
+std::string read_text(const std::filesystem::path& path);
+
+class D3d12 : public testing::Test {
+ protected:
+  D3d12();
+
+  // A shell command in the game's folder. It must end with that status.
+  std::string shell(const std::string& command, int status = 0) const;
+
+  // With a fresh log. `settings` are relume.ini's lines, with spaces between them.
+  void configure(const std::string& settings) const;
+  std::string play(const std::string& script, const std::string& environment = "") const;
+  // Puts the stand-in HIP runtime into the folder. False if the build has no kernels for it to accept.
+  [[nodiscard]] bool add_radeon() const;
+
+  [[nodiscard]] Frame frame(int number) const;
+  // A letter for each frame from `first` on: '#' if it was changed, else '.'.
+  [[nodiscard]] std::string changes(int first = 0) const;
+  [[nodiscard]] std::string log() const { return read_text(folder / "relume.log"); }
+
+  // Of a job's dump: "in", "out", "mv" or "depth".
+  [[nodiscard]] std::vector<float> dumped(const char* part, int job) const;
+  [[nodiscard]] Pixels dumped_pixels(const char* part, int job) const;
+  [[nodiscard]] double dumped_number(const char* key, int job) const;
+  // What `relume enhance` makes of the dumps, by job from 1.
+  [[nodiscard]] std::vector<Pixels> replay() const;
+
+  static std::filesystem::path windows_file(const std::string& name) {
+    return build_folder() / "windows" / name;
+  }
+
+  TemporaryFolder top;
+  std::filesystem::path folder = top / "我的 游戏";
+};
+
+}  // namespace relume::test
+
+#define SKIP_WITHOUT_RADEON() \
+  if (!add_radeon()) GTEST_SKIP() << "this build has no kernels for gfx1201"

@@ -1,0 +1,19 @@
+# What the d3d12 tests run under Wine. Part of the Windows build.
+set(imgui ${RELUME_WINDOWS_LIBRARIES}/src/imgui)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+set(CMAKE_SHARED_LIBRARY_PREFIX_CXX "")
+add_compile_options(-O1)
+
+add_library(amd_fidelityfx_dx12 SHARED fsr_standin.cpp)
+
+add_library(amdhip64_7 SHARED hip_standin.cpp)
+target_compile_options(amdhip64_7 PRIVATE -O2)
+target_link_libraries(amdhip64_7 PRIVATE relume_cpu relume_formats)
+
+add_executable(game game.cpp)
+target_link_libraries(game PRIVATE amd_fidelityfx_dx12 relume_base d3d12 dxgi version winmm)
+
+add_executable(imgui_example ${imgui}/examples/example_win32_directx12/main.cpp ${imgui}/imgui_demo.cpp
+               ${imgui}/backends/imgui_impl_win32.cpp)
+target_compile_options(imgui_example PRIVATE -w -O0)
+target_link_libraries(imgui_example PRIVATE relume_imgui d3d12 d3dcompiler_47 dwmapi dxgi dxguid gdi32)
