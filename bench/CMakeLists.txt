@@ -2,3 +2,6 @@ find_package(benchmark REQUIRED)
 
 add_executable(bench_cpu cpu.cpp)
 target_link_libraries(bench_cpu PRIVATE relume_cpu benchmark::benchmark OpenMP::OpenMP_CXX)
+
+add_executable(bench_motion motion.cpp)
+target_link_libraries(bench_motion PRIVATE relume_static relume_pictures)

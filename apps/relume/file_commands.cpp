@@ -78,9 +78,10 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
       ->delimiter(',')
       ->check(between(-1e6, 1e6))
       ->option_text("X,Y");
-  add_choice(command, "--history", options.history,
-             "auto: with motion vectors; on: also without, for still shots",
-             {{"auto", History::automatic}, {"on", History::on}, {"off", History::off}});
+  add_choice(
+      command, "--history", options.history,
+      "auto: video, and pictures with motion vectors; on: all, estimating motion; still: all, unmoved",
+      {{"auto", History::automatic}, {"on", History::on}, {"still", History::still}, {"off", History::off}});
   add_choice(command, "--disocclusion", options.settings.disocclusion,
              "Drop history that depth shows was hidden", {{"off", 0}, {"on", 1}});
   add_choice(command, "--off-screen", options.settings.clamp_off_screen, "History from outside the picture",

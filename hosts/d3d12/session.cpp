@@ -221,6 +221,7 @@ void Session::enhance_back_buffer(const Screen& screen) {
                          D3D12_RESOURCE_STATE_PRESENT,
                          {static_cast<int>(description.Width), static_cast<int>(description.Height)},
                          description.Format}};
+  scene.frame.flags = RELUME_FRAME_ESTIMATE_MOTION;
   if (screen.colour_space == DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020)
     scene.frame.encoding = RELUME_ENCODING_PQ;
   if (colour_format(description.Format).is_float) scene.frame.encoding = RELUME_ENCODING_SCRGB;

@@ -52,7 +52,8 @@ Frame read_dump(const std::string& path) {
 
 bool Enhancer::uses_history(const Frame& frame) const {
   if (frame.dump) return frame.dump->settings().history != 0;
-  return options_.history == History::on || (options_.history == History::automatic && frame.motion);
+  return options_.history == History::automatic ? frame.motion || frame.of_video
+                                                : options_.history != History::off;
 }
 
 void Enhancer::open() try {
@@ -90,7 +91,8 @@ relume_frame Enhancer::describe(const Frame& frame) const {
   job.number = 0;
   if (!uses_history(frame)) return job;
   job.number = frame.number;
-  if (!frame.motion) job.flags |= RELUME_FRAME_STILL;
+  if (!frame.motion)
+    job.flags |= options_.history == History::still ? RELUME_FRAME_STILL : RELUME_FRAME_ESTIMATE_MOTION;
   job.motion = image_of(frame.motion, RELUME_FORMAT_RG32F);
   std::ranges::copy(options_.motion_scale, job.motion_scale);
   job.depth = image_of(frame.depth, RELUME_FORMAT_R32F);

@@ -13,7 +13,8 @@ struct Frame {
   std::optional<api::Dump> dump;  // a replay: the dump's inputs and settings stand in for all others
   std::int64_t number = 0;
   bool follows = false;  // the frame enhanced last was this one's predecessor
-  bool pq = false;       // the integer samples are PQ-coded
+  bool of_video = false;
+  bool pq = false;  // the integer samples are PQ-coded
 };
 
 Frame read_dump(const std::string& path);

@@ -13,8 +13,9 @@
 namespace relume::files {
 
 enum class History {
-  automatic,  // for frames that have motion
-  on,         // also for those without, as if nothing moved
+  automatic,  // for frames that have motion, and for video
+  on,         // for all frames; motion that they lack is estimated
+  still,      // for all frames; those without motion did not move
   off,
 };
 

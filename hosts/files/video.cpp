@@ -24,8 +24,11 @@ struct Pump {
     for (std::int64_t number = 0; auto frame = next.get(); ++number) {
       stop_if_interrupted();
       next = std::async(std::launch::async, read);
-      frame->picture = enhancer.enhance(
-          {.picture = std::move(frame->picture), .number = number, .follows = number > 0, .pq = pq});
+      frame->picture = enhancer.enhance({.picture = std::move(frame->picture),
+                                         .number = number,
+                                         .follows = number > 0,
+                                         .of_video = true,
+                                         .pq = pq});
       if (written.valid()) written.get();
       written = std::async(std::launch::async, write, std::move(*frame));
       progress.advance();

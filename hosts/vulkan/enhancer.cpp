@@ -91,6 +91,7 @@ void Enhancer::enhance(Queue queue, const Swapchain& swapchain, std::uint32_t in
   relume_frame frame = relume_frame_init();
   frame.colour = frame.result = shuttle.image(picture);
   frame.encoding = picture.encoding;
+  frame.flags = RELUME_FRAME_ESTIMATE_MOTION;
   hosts::apply_overrides(settings_, frame);
   if (!prepare(window, picture, frame)) return;
 

@@ -274,11 +274,12 @@ enum {
 };
 
 enum {
-  RELUME_FRAME_RESET = 1,           /* a cut: forget the history */
-  RELUME_FRAME_STILL = 2,           /* nothing moved: use the history although there is no motion image */
-  RELUME_FRAME_PREMULTIPLIED = 4,   /* colour is multiplied by alpha. Alpha itself is never changed */
-  RELUME_FRAME_JITTERED_COLOUR = 8, /* the pass runs before the upscaler */
-  RELUME_FRAME_JITTERED_MOTION = 16 /* the motion vectors include the jitter */
+  RELUME_FRAME_RESET = 1,            /* a cut: forget the history */
+  RELUME_FRAME_STILL = 2,            /* nothing moved: use the history although there is no motion image */
+  RELUME_FRAME_PREMULTIPLIED = 4,    /* colour is multiplied by alpha. Alpha itself is never changed */
+  RELUME_FRAME_JITTERED_COLOUR = 8,  /* the pass runs before the upscaler */
+  RELUME_FRAME_JITTERED_MOTION = 16, /* the motion vectors include the jitter */
+  RELUME_FRAME_ESTIMATE_MOTION = 32  /* with no motion image: find motion and cuts from the colour */
 };
 
 typedef struct relume_frame {

@@ -17,6 +17,7 @@ struct Readings {
   std::uint32_t settled;  // there is an exposure to go on from
   DepthKind depth_kind;
   std::uint32_t not_finite;  // somewhere in the head
+  std::uint32_t cut;         // the motion search found another scene
 };
 
 }  // namespace relume::frame

@@ -23,6 +23,11 @@ struct Rgba {
   float a;
 };
 
+RELUME_PORTABLE Point operator+(Point p, Point q) { return {p.x + q.x, p.y + q.y}; }
+RELUME_PORTABLE Point operator-(Point p, Point q) { return {p.x - q.x, p.y - q.y}; }
+RELUME_PORTABLE Point operator*(float factor, Point p) { return {factor * p.x, factor * p.y}; }
+RELUME_PORTABLE Point floor(Point p) { return {math::floor(p.x), math::floor(p.y)}; }
+
 RELUME_PORTABLE Rgb operator+(Rgb p, Rgb q) { return {p.r + q.r, p.g + q.g, p.b + q.b}; }
 RELUME_PORTABLE Rgb operator-(Rgb p, Rgb q) { return {p.r - q.r, p.g - q.g, p.b - q.b}; }
 RELUME_PORTABLE Rgb operator*(float factor, Rgb p) { return {factor * p.r, factor * p.g, factor * p.b}; }
@@ -33,8 +38,12 @@ RELUME_PORTABLE Rgb each(Colours... colours) {
   return {function(colours.r...), function(colours.g...), function(colours.b...)};
 }
 
+template <class Value>
+RELUME_PORTABLE Value mix(Value from, Value to, float share) {
+  return from + share * (to - from);
+}
+
 RELUME_PORTABLE Rgb grey(float value) { return {value, value, value}; }
-RELUME_PORTABLE Rgb mix(Rgb from, Rgb to, float share) { return from + share * (to - from); }
 RELUME_PORTABLE Rgb saturate(Rgb p) { return each<math::saturate>(p); }
 RELUME_PORTABLE float luminance(Rgb p) { return 0.2126F * p.r + 0.7152F * p.g + 0.0722F * p.b; }
 RELUME_PORTABLE float largest(Rgb p) { return math::at_least(math::at_least(p.r, p.g), p.b); }

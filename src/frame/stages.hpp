@@ -2,6 +2,7 @@
 
 #include "frame/compose.hpp"
 #include "frame/features.hpp"
+#include "frame/motion.hpp"
 #include "frame/resample.hpp"
 #include "frame/survey.hpp"
 
@@ -14,6 +15,12 @@
   X(relume::frame::StepExposureStage, frame_step_exposure) \
   X(relume::frame::JudgeDepthStage, frame_judge_depth)     \
   X(relume::frame::ShrinkStage, frame_shrink)              \
+  X(relume::frame::BrightnessStage, frame_brightness)      \
+  X(relume::frame::HalveStage, frame_halve)                \
+  X(relume::frame::MatchStage, frame_match)                \
+  X(relume::frame::CountMatchesStage, frame_count_matches) \
+  X(relume::frame::JudgeCutStage, frame_judge_cut)         \
+  X(relume::frame::MotionStage, frame_motion)              \
   X(relume::frame::FeatureStage, frame_features)           \
   X(relume::frame::ComposeStage, frame_compose)            \
   X(relume::frame::ExportStage, frame_export)

@@ -21,6 +21,7 @@ struct Survey {
   static constexpr int rows = 128;
   static constexpr int cells_per_tally = 4;
   static constexpr int tally_count = (columns + 1) * rows;  // with the rows' sums
+  static constexpr Size threads{columns, rows};
 
   Tally* tallies;
 
@@ -106,7 +107,7 @@ struct BeginStage {
     now.exposure = now.next_exposure;
     now.encoded_mean = 0;
     now.depth_kind = depth_kind;
-    now.not_finite = 0;
+    now.not_finite = now.cut = 0;
     *readings = now;
   }
 

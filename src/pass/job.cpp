@@ -14,7 +14,8 @@ using frame::Format;
 
 constexpr std::uint32_t convention_flags =
     RELUME_FRAME_PREMULTIPLIED | RELUME_FRAME_JITTERED_COLOUR | RELUME_FRAME_JITTERED_MOTION;
-constexpr std::uint32_t known_flags = convention_flags | RELUME_FRAME_RESET | RELUME_FRAME_STILL;
+constexpr std::uint32_t known_flags =
+    convention_flags | RELUME_FRAME_RESET | RELUME_FRAME_STILL | RELUME_FRAME_ESTIMATE_MOTION;
 
 // The formats from `first` to `last`, a bit for each.
 constexpr unsigned formats(Format first, Format last) {

@@ -12,7 +12,6 @@ using frame::Survey;
 
 constexpr int settling_rounds = 32;
 constexpr Size one_thread{1, 1};
-constexpr Size survey_threads{Survey::columns, Survey::rows};
 constexpr Size row_threads{Survey::rows, 1};
 
 Point ratio(Size numerator, Size denominator) {
@@ -22,8 +21,14 @@ Point ratio(Size numerator, Size denominator) {
 
 frame::Guide guide(const frame::Image& image, Size picture) { return {image, ratio(image.size, picture)}; }
 
+bool knows_motion(const Frame& frame) { return frame.has(motion) || frame.has(RELUME_FRAME_STILL); }
+
+bool estimates_motion(const Frame& frame) {
+  return frame.settings.history != 0 && frame.has(RELUME_FRAME_ESTIMATE_MOTION) && !knows_motion(frame);
+}
+
 bool can_recall(const Frame& frame) {
-  return frame.settings.history != 0 && (frame.has(motion) || frame.has(RELUME_FRAME_STILL));
+  return (frame.settings.history != 0 && knows_motion(frame)) || estimates_motion(frame);
 }
 
 bool keeps_distance(const Frame& frame) {
@@ -86,6 +91,7 @@ void Pipeline::reserve(const Frame& frame) {
   if (!network_ || picture_ != frame.model_size()) {
     frame_.reset();
     network_.reset();
+    estimator_.reset();
     for (Reservation* memory : {&shrunk_, &history_, &previous_history_, &distance_, &previous_distance_}) {
       memory->release();
     }
@@ -100,6 +106,7 @@ void Pipeline::reserve(const Frame& frame) {
   need(previous_history_, sizeof(Half4), can_recall(frame));
   need(distance_, sizeof(float), keeps_distance(frame));
   need(previous_distance_, sizeof(float), keeps_distance(frame));
+  if (estimates_motion(frame) && !estimator_) estimator_.emplace(device_, queue_, picture_);
 }
 
 void Pipeline::warm_up(const Frame& frame) {
@@ -117,7 +124,9 @@ void Pipeline::advance_to(const Frame& frame) {
   const bool follows = !meter_restarts_ && frame.continuity == Continuity::unbroken;
   if (meter_restarts_) meter_settled_ = false;
   frames_since_reset_ = follows ? frames_since_reset_ + 1 : 0;
-  recalls_ = follows && can_recall(frame) && frame_->settings.history != 0;
+  recalls_ = follows && can_recall(frame) && frame_->settings.history != 0 &&
+             (!estimates_motion(frame) || estimates_motion(*frame_));
+  if (estimates_motion(frame)) estimator_->advance();
   tests_disocclusion_ = recalls_ && keeps_distance(frame) && keeps_distance(*frame_);
   if (recalls_) {
     std::swap(history_, previous_history_);
@@ -164,7 +173,7 @@ void Pipeline::enqueue_survey() {
   if (frame.has(depth) && frame.given.depth_kind == RELUME_DEPTH_DETECT &&
       (recalls_ || keeps_distance(frame))) {
     const Survey survey{tallies_.as<frame::Tally>()};
-    queue_.run(frame::CountDepthStage{frame.images[depth], survey}, survey_threads);
+    queue_.run(frame::CountDepthStage{frame.images[depth], survey}, Survey::threads);
     queue_.run(frame::SumRowsStage{survey}, row_threads);
     queue_.run(frame::JudgeDepthStage{survey, readings_.address()}, one_thread);
   }
@@ -172,7 +181,7 @@ void Pipeline::enqueue_survey() {
 
 void Pipeline::enqueue_meter(MeterRound round) {
   const Survey survey{tallies_.as<frame::Tally>()};
-  queue_.run(frame::MeterStage{frame_->source(), survey, readings(), round}, survey_threads);
+  queue_.run(frame::MeterStage{frame_->source(), survey, readings(), round}, Survey::threads);
   queue_.run(frame::SumRowsStage{survey}, row_threads);
   queue_.run(frame::StepExposureStage{survey, readings_.address(), round}, one_thread);
 }
@@ -185,6 +194,12 @@ frame::History Pipeline::history() const {
   if (!recalls_) return history;
   history.previous = map<Half4>(previous_history_);
   if (tests_disocclusion_) history.previous_distance = map<float>(previous_distance_);
+  if (estimates_motion(frame)) {
+    // The search sees the jitter as motion, so there is none to correct.
+    history.motion = guide(estimator_->motion(), picture_);
+    history.motion_scale = {1, 1};
+    return history;
+  }
 
   const auto shift = [&](Point pixels, float sign) {
     history.jitter_shift.x += sign * jitter_change_.x * pixels.x;
@@ -215,6 +230,10 @@ void Pipeline::enqueue_features() {
     queue_.run(frame::ShrinkStage{stage.source, ratio(frame.size(), picture_), readings(), stage.shrunk},
                picture_);
   }
+  if (estimates_motion(frame)) {
+    estimator_->enqueue_pyramid(stage.source, stage.shrunk, readings());
+    if (recalls_) estimator_->enqueue_search({tallies_.as<frame::Tally>()}, readings_.address());
+  }
   queue_.run(stage, stage.features.size);
 }
 
@@ -243,8 +262,8 @@ relume_report Pipeline::conclude(bool inputs_arrived) {
   const frame::Readings& readings = readings_.fetched();
   meter_settled_ = readings.settled != 0;
   relume_report report = relume_report_init();
-  if (frames_since_reset_ == 0) report.flags |= RELUME_REPORT_RESET;
-  if (recalls_) report.flags |= RELUME_REPORT_HISTORY;
+  if (frames_since_reset_ == 0 || readings.cut != 0) report.flags |= RELUME_REPORT_RESET;
+  if (recalls_ && readings.cut == 0) report.flags |= RELUME_REPORT_HISTORY;
   if (readings.metered != 0) report.flags |= RELUME_REPORT_METERED;
   if (readings.not_finite != 0) report.flags |= RELUME_REPORT_NOT_FINITE;
   report.residual_job = inputs_arrived ? frame_->job : 0;

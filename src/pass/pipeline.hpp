@@ -4,6 +4,7 @@
 
 #include "frame/history.hpp"
 #include "frame/survey.hpp"
+#include "pass/motion_estimator.hpp"
 #include "pass/processor.hpp"
 
 namespace relume::pass {
@@ -53,6 +54,7 @@ class Pipeline final : public Processor {
   Reservation shrunk_;
   Reservation history_, previous_history_;
   Reservation distance_, previous_distance_;
+  std::optional<MotionEstimator> estimator_;
 
   std::optional<Frame> frame_;    // the latest
   frame::Point jitter_change_{};  // the previous frame's jitter minus this one's

@@ -1,0 +1,144 @@
+#pragma once
+
+#include "frame/pyramid.hpp"
+
+// Where each small patch of one picture lies in another, at one level of their pyramids.
+namespace relume::frame {
+
+inline constexpr int cell_side = 4;               // a vector for each cell
+inline constexpr int patch_side = cell_side + 2;  // the cell and a border
+
+RELUME_PORTABLE Size cells_over(Size picture) {
+  return {divide_up(picture.width, cell_side), divide_up(picture.height, cell_side)};
+}
+
+struct alignas(16) Match {
+  Point vector;    // in the level's pixels
+  float error;     // the mean square of what the vector leaves unexplained
+  float contrast;  // the patch's variance
+};
+
+struct Matches : Map<Match> {
+  [[nodiscard]] RELUME_PORTABLE Match at(int x, int y) const { return (*this)(clamp_x(x), clamp_y(y)); }
+
+  // That of the cell around a pixel.
+  [[nodiscard]] RELUME_PORTABLE Match covering(Point pixel) const {
+    return at(static_cast<int>((pixel.x + 0.5F) / cell_side), static_cast<int>((pixel.y + 0.5F) / cell_side));
+  }
+};
+
+// The sums for a least-squares fit of a patch's shift and its change of brightness.
+struct Moments {
+  static constexpr float share = 1.0F / (patch_side * patch_side);
+
+  float own, own_squared, miss, miss_squared;
+  Point slope, slope_squared, slope_by_miss;
+  float slope_cross;
+
+  RELUME_PORTABLE void add(float value, float other, Point gradient) {
+    const float difference = value - other;
+    own += value, own_squared += value * value;
+    miss += difference, miss_squared += difference * difference;
+    slope = slope + gradient;
+    slope_squared = slope_squared + Point{gradient.x * gradient.x, gradient.y * gradient.y};
+    slope_by_miss = slope_by_miss + difference * gradient;
+    slope_cross += gradient.x * gradient.y;
+  }
+
+  [[nodiscard]] RELUME_PORTABLE static float covariance(float products, float first, float second) {
+    return share * (products - share * first * second);
+  }
+  [[nodiscard]] RELUME_PORTABLE float contrast() const { return covariance(own_squared, own, own); }
+
+  // A change of brightness counts for little, so that fades and flicker do not read as motion.
+  [[nodiscard]] RELUME_PORTABLE float error() const { return covariance(miss_squared, miss, 0.9F * miss); }
+
+  // A step of Lucas and Kanade's method, damped where the patch is flat or holds only a straight edge.
+  [[nodiscard]] RELUME_PORTABLE Point step() const {
+    constexpr float damping = 1e-5F;
+    const float xx = covariance(slope_squared.x, slope.x, slope.x) + damping;
+    const float yy = covariance(slope_squared.y, slope.y, slope.y) + damping;
+    const float xy = covariance(slope_cross, slope.x, slope.y);
+    const Point pull{covariance(slope_by_miss.x, slope.x, miss), covariance(slope_by_miss.y, slope.y, miss)};
+    const float scale = math::reciprocal(xx * yy - xy * xy);
+    return {math::clamp(scale * (yy * pull.x - xy * pull.y), -1.0F, 1.0F),
+            math::clamp(scale * (xx * pull.y - xy * pull.x), -1.0F, 1.0F)};
+  }
+};
+
+// One direction of the search at one level.
+struct Search {
+  Brightness from, to;
+  Matches coarser;  // absent at the top of the pyramid
+  Matches matches;
+
+  // Takes the best of a few guesses, and then descends from it.
+  RELUME_PORTABLE void operator()(int x, int y) const {
+    constexpr int guesses = 6, descents = 3;
+    Match best{{}, 0x1p127F, 0};
+    Point step{};
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#pragma unroll 1  // one copy of the patch's code
+#endif
+    for (int trial = 0; trial < guesses + descents; ++trial) {
+      const Point vector = trial < guesses ? guess(x, y, trial) : best.vector + step;
+      const Moments moments = compare(x * cell_side - 1, y * cell_side - 1, vector);
+      if (moments.error() < best.error) {
+        best = {vector, moments.error(), moments.contrast()};
+        step = moments.step();
+      } else if (trial >= guesses) {
+        step = 0.5F * step;
+      }
+    }
+    matches(x, y) = best;
+  }
+
+ private:
+  // The coarser cell and its four neighbours, and last no motion at all, as of a caption or a HUD.
+  [[nodiscard]] RELUME_PORTABLE Point guess(int x, int y, int index) const {
+    if (index == 5) return {};
+    const int right = int{index == 1} - int{index == 2}, down = int{index == 3} - int{index == 4};
+    if (!coarser) return {2.0F * right, 2.0F * down};
+    return 2 * coarser.at(x / 2 + right, y / 2 + down).vector;
+  }
+
+  // All pixels of a patch share the fractions of the vector, so each of `to` is loaded once.
+  [[nodiscard]] RELUME_PORTABLE Moments compare(int left, int top, Point vector) const {
+    const Point whole = floor(vector), part = vector - whole;
+    const int to_left = left + static_cast<int>(whole.x), to_top = top + static_cast<int>(whole.y);
+
+    struct Sample {
+      float value, slope;
+    };
+    Sample above[patch_side]{};
+    Moments moments{};
+    for (int row = 0; row <= patch_side; ++row) {
+      float before = to.at(to_left, to_top + row);
+      for (int column = 0; column < patch_side; ++column) {
+        const float after = to.at(to_left + column + 1, to_top + row);
+        const Sample upper = above[column], lower{mix(before, after, part.x), after - before};
+        if (row > 0) {
+          moments.add(from.at(left + column, top + row - 1), mix(upper.value, lower.value, part.y),
+                      {mix(upper.slope, lower.slope, part.y), lower.value - upper.value});
+        }
+        above[column] = lower, before = after;
+      }
+    }
+    return moments;
+  }
+};
+
+// Extent: a level's cells; twice as many rows of them with a search the other way.
+struct MatchStage {
+  static constexpr const char* kernel = "frame_match";
+  Search backward;  // from this frame to the previous one
+  Search forward;
+
+  RELUME_PORTABLE void operator()(int x, int y) const {
+    const int rows = backward.matches.size.height;
+    const Search search = y < rows ? backward : forward;
+    search(x, y < rows ? y : y - rows);
+  }
+};
+
+}  // namespace relume::frame

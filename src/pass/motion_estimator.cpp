@@ -1,0 +1,77 @@
+#include "pass/motion_estimator.hpp"
+
+#include <algorithm>
+
+#include "pass/job.hpp"
+
+namespace relume::pass {
+namespace {
+
+constexpr int longest_top_side = 32;      // there the search reaches a tenth of the picture
+constexpr std::size_t least_levels = 2;   // the forward search stops one short of the finest
+constexpr int longest_judged_side = 256;  // grain and aliasing are gone by then, but not the scene
+
+int longer_side(Size size) { return std::max(size.width, size.height); }
+
+}  // namespace
+
+template <class Value>
+frame::Map<Value> MotionEstimator::allocate(Device& device, Size size) {
+  Reservation& memory = memory_.emplace_back();
+  memory.reserve(device, size.area() * sizeof(Value));
+  return {memory.as<Value>(), size};
+}
+
+MotionEstimator::MotionEstimator(Device& device, Queue& queue, Size picture)
+    : queue_(queue), motion_(allocate<std::uint32_t>(device, picture)) {
+  for (Size size = picture;; size = {divide_up(size.width, 2), divide_up(size.height, 2)}) {
+    const Size cells = frame::cells_over(size);
+    Level level{{allocate<float>(device, size)},
+                {allocate<float>(device, size)},
+                {allocate<frame::Match>(device, cells)}};
+    if (!levels_.empty()) level.forward = {allocate<frame::Match>(device, cells)};
+    levels_.push_back(level);
+    if (levels_.size() >= least_levels && longer_side(size) <= longest_top_side) break;
+  }
+}
+
+void MotionEstimator::advance() {
+  for (Level& level : levels_) std::swap(level.current, level.previous);
+}
+
+void MotionEstimator::enqueue_pyramid(const frame::Source& source, frame::Map<frame::Half4> shrunk,
+                                      const frame::Readings* readings) {
+  queue_.run(frame::BrightnessStage{source, shrunk, readings, levels_[0].current}, motion_.size);
+  for (std::size_t index = 1; index < levels_.size(); ++index) {
+    const frame::Brightness& coarse = levels_[index].current;
+    queue_.run(frame::HalveStage{levels_[index - 1].current, coarse}, coarse.size);
+  }
+}
+
+void MotionEstimator::enqueue_search(frame::Survey survey, frame::Readings* readings) {
+  Level coarser{};
+  for (auto level = levels_.rbegin(); level != levels_.rend(); coarser = *level++) {
+    const Size cells = level->backward.size;
+    queue_.run(frame::MatchStage{{level->current, level->previous, coarser.backward, level->backward},
+                                 {level->previous, level->current, coarser.forward, level->forward}},
+               {cells.width, cells.height * (level->forward ? 2 : 1)});
+  }
+
+  const Level& judged = *std::ranges::find_if(levels_, [](const Level& level) {
+    return level.forward && longer_side(level.current.size) <= longest_judged_side;
+  });
+  queue_.run(frame::CountMatchesStage{judged.backward, judged.forward, survey}, frame::Survey::threads);
+  queue_.run(frame::SumRowsStage{survey}, {frame::Survey::rows, 1});
+  queue_.run(frame::JudgeCutStage{survey, readings}, {1, 1});
+
+  const Level& finest = levels_[0];
+  queue_.run(frame::MotionStage{finest.current, finest.previous, finest.backward, levels_[1].forward,
+                                readings, motion_},
+             motion_.size);
+}
+
+frame::Image MotionEstimator::motion() const {
+  return packed_image(frame::Format::rg16f, motion_.size, motion_.values);
+}
+
+}  // namespace relume::pass
