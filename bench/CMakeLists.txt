@@ -5,3 +5,6 @@ target_link_libraries(bench_cpu PRIVATE relume_cpu benchmark::benchmark OpenMP::
 
 add_executable(bench_motion motion.cpp)
 target_link_libraries(bench_motion PRIVATE relume_static relume_pictures)
+
+add_executable(bench_first_frame first_frame.cpp)
+target_link_libraries(bench_first_frame PRIVATE relume_static fmt::fmt)

@@ -20,4 +20,5 @@ set(CMAKE_CXX_FLAGS_INIT
 foreach(kind EXE SHARED MODULE)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT "-static -s")
 endforeach()
+set(ZLIB_USE_STATIC_LIBS ON)
 set(OpenMP_gomp_LIBRARY -lgomp CACHE STRING "")

@@ -54,10 +54,12 @@ install_packages() {
     die "could not install ${offered[*]}"
 }
 
+launcher=()
+if have ccache; then launcher=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
+
 # configure PRESET [CMAKE_OPTION...]
 configure() {
-  local options=()
-  if have ccache; then options+=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
+  local options=("${launcher[@]}")
   # CMake refuses a cache that was made for another path, as after the checkout has been moved or copied.
   if [[ -f build/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" build/CMakeCache.txt; then
     options+=(--fresh)

@@ -20,6 +20,6 @@ lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)
 
 packaging_packages=(dpkg-dev file)
 
-windows_packages=(g++-mingw-w64-x86-64-posix xz-utils)
+windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev xz-utils)
 
 wine_packages=(wine wine64 xvfb x11-apps libvulkan1 mesa-vulkan-drivers)

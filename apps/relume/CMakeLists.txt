@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
   bench_command.cpp
+  file_commands.cpp
   inspect_commands.cpp
   main.cpp
   setup_commands.cpp
@@ -14,15 +15,13 @@ target_link_libraries(relume_cli PRIVATE
   relume_backends
   relume_base
   relume_bench
+  relume_files
   relume_inspect
   relume_setup
 )
 
 if(WIN32)
   target_sources(relume_cli PRIVATE windows_console.cpp)
-else()
-  target_sources(relume_cli PRIVATE file_commands.cpp)
-  target_link_libraries(relume_cli PRIVATE relume_files)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_sources(relume_cli PRIVATE run_command.cpp)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/utf8.hpp"
 #include "commands.hpp"
 #include "files/compare.hpp"
 #include "files/enhance.hpp"
@@ -153,7 +154,8 @@ void add_compare(CLI::App& app) {
   command.add_option("B", arguments->second, "Another of the same size")->required()->type_name("");
   add_json_flag(command, arguments->json);
   command.callback([arguments] {
-    const auto [psnr, ssim, max_error] = files::compare_files(arguments->first, arguments->second);
+    const auto [psnr, ssim, max_error] =
+        files::compare_files(utf8_path(arguments->first), utf8_path(arguments->second));
     if (arguments->json) {
       // JSON has no infinity, and null would fail a script's `psnr > 40`.
       fmt::print("{{\"psnr\": {}, \"ssim\": {}, \"max_error\": {}}}\n", std::min(psnr, 999.0), ssim,

@@ -47,11 +47,7 @@ int run(int count, char** arguments) {
   CLI::App app("Neural rendering for games, pictures and video, on Radeon, NVIDIA and CPUs.", "relume");
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
-#ifdef _WIN32
-  app.footer("enhance, compare and run are in the Linux build only.");
-#else
   add_file_commands(app);
-#endif
 #ifdef __linux__
   add_run_command(app);
 #endif

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/utf8.hpp"
 #include "files/picture_file.hpp"
 
 namespace relume::files {
@@ -115,7 +116,7 @@ Difference compare(const Picture& first, const Picture& second) {
 Difference compare_files(const std::filesystem::path& first, const std::filesystem::path& second) {
   const Picture a = read_picture(first);
   const Picture b = read_picture(second);
-  return about_file(first.string() + " and " + second.string(), [&] { return compare(a, b); });
+  return about_file(utf8_path(first.string() + " and " + second.string()), [&] { return compare(a, b); });
 }
 
 }  // namespace relume::files

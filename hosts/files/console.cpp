@@ -43,7 +43,7 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
 }
 
 Progress::Progress(std::size_t total, bool quiet)
-    : total_(total), shown_(!quiet && total != 1 && is_terminal(stderr)) {}
+    : total_(total), shown_(!quiet && total != 1 && moves_cursor(stderr)) {}
 
 Progress::~Progress() { erase_bar(); }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 
+#include "base/utf8.hpp"
 #include "files/console.hpp"
 #include "files/picture_file.hpp"
 
@@ -62,7 +63,7 @@ void Enhancer::open() try {
         if (level == RELUME_LOG_WARNING) say(message);  // errors come back from the call that met them
       },
       nullptr);
-  if (!options_.mask.empty()) mask_ = read_picture(options_.mask);
+  if (!options_.mask.empty()) mask_ = read_picture(utf8_path(options_.mask));
   const api::Model model = load_model(options_);
   const api::Device device(options_.device);
   if (options_.device == "auto" && !options_.quiet) {
@@ -71,7 +72,7 @@ void Enhancer::open() try {
   }
   pass_ = api::Pass(device, model);
   if (!options_.dump_folder.empty()) {
-    std::filesystem::create_directories(options_.dump_folder);
+    std::filesystem::create_directories(utf8_path(options_.dump_folder));
     pass_.dump(options_.dump_folder, std::numeric_limits<std::uint32_t>::max());
   }
 } catch (const std::runtime_error& error) {

@@ -26,7 +26,7 @@ std::string url_of(const fs::path& path) { return fmt::format("file:{}", path.st
 std::string complaint_of(const Process& process, const fs::path& file) {
   std::string text = process.errors();
   if (text.starts_with(url_of(file) + ": ")) text.erase(0, url_of(file).size() + 2);
-  text = text.substr(0, text.find('\n'));
+  text = text.substr(0, text.find_first_of("\r\n"));
   while (text.starts_with('[') && text.find("] ") != text.npos) text.erase(0, text.find("] ") + 2);
   return text.empty() ? "it stopped without a message" : printable(text);
 }
@@ -186,8 +186,9 @@ void VideoReader::check_ending() {
 VideoWriter::VideoWriter(const Clip& clip, const fs::path& path, const EnhanceOptions& options)
     : clip_(clip), options_(options), path_(path) {
   // ffmpeg chooses the container by the extension. A link's target is replaced, not the link.
-  temporary_ = fs::weakly_canonical(path).parent_path() /
-               fmt::format(".relume-{:08x}.part{}", std::random_device{}(), path.extension().string());
+  temporary_ =
+      fs::weakly_canonical(path).parent_path() / fmt::format(".relume-{:08x}.part", std::random_device{}());
+  temporary_ += path.extension();
 }
 
 VideoWriter::~VideoWriter() {

@@ -28,11 +28,16 @@ void end_delay() {
 }  // namespace
 
 void handle_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
-  }
+#ifdef _WIN32
+  constexpr int hang_up = SIGBREAK;  // also raised when the console window closes
+#else
+  constexpr int hang_up = SIGHUP;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+#endif
+  for (const int signal : {SIGINT, SIGTERM, hang_up}) {
+    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup
+  }
 }
 
 void stop_if_interrupted() {

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/utf8.hpp"
 #include "files/picture_file.hpp"
 #include "files/system.hpp"
 
@@ -44,7 +45,7 @@ NumberedName::NumberedName(const fs::path& path) : before(path.string()) {
   const std::size_t first = stem.find_last_not_of(digits, last) + 1;
   number = number_from(stem.substr(first, last + 1 - first));
   if (!number) return;
-  before = (path.parent_path() / stem.substr(0, first)).string();
+  before = (path.parent_path() / utf8_path(stem.substr(0, first))).string();
   after = stem.substr(last + 1) + path.extension().string();
 }
 
@@ -76,14 +77,14 @@ std::optional<FramePattern> FramePattern::of(const fs::path& path) {
 }
 
 fs::path FramePattern::with(std::int64_t number) const {
-  return folder_ / fmt::format("{}{:0{}}{}", before_, number, digits_, after_);
+  return folder_ / utf8_path(fmt::format("{}{:0{}}{}", before_, number, digits_, after_));
 }
 
 std::optional<std::int64_t> FramePattern::number_in(const std::string& file_name) const {
   const std::size_t fixed = before_.size() + after_.size();
   if (file_name.size() <= fixed) return std::nullopt;
   const auto number = number_from(file_name.substr(before_.size(), file_name.size() - fixed));
-  return number && with(*number).filename() == file_name ? number : std::nullopt;
+  return number && with(*number).filename().string() == file_name ? number : std::nullopt;
 }
 
 bool is_dump_name(const fs::path& path) {
@@ -93,16 +94,17 @@ bool is_dump_name(const fs::path& path) {
 std::vector<Input> expand(const std::string& argument) {
   std::vector<Input> inputs;
   const auto add = [&](const fs::path& path) { inputs.push_back({path, NumberedName(path)}); };
+  const fs::path named = utf8_path(argument);
   std::error_code ignored;
-  const bool exists = fs::exists(fs::symlink_status(argument, ignored));
+  const bool exists = fs::exists(fs::symlink_status(named, ignored));
 
-  if (fs::is_directory(argument, ignored)) {
-    for (const fs::path& path : files_in(argument)) {
+  if (fs::is_directory(named, ignored)) {
+    for (const fs::path& path : files_in(named)) {
       if ((format_of_name(path) || is_dump_name(path)) && !is_result(path)) add(path);
     }
     if (inputs.empty()) fail(Fault::file, "{}: the folder has no pictures to enhance", printable(argument));
-  } else if (const auto pattern = FramePattern::of(argument); pattern && !exists) {
-    for (const fs::path& path : files_in(fs::path(argument).parent_path())) {
+  } else if (const auto pattern = FramePattern::of(named); pattern && !exists) {
+    for (const fs::path& path : files_in(named.parent_path())) {
       const auto number = pattern->number_in(path.filename().string());
       if (!number) continue;
       // In shot_0001_v2.exr the frame number is not the last one, so the pattern names the sequence.
@@ -114,7 +116,7 @@ std::vector<Input> expand(const std::string& argument) {
       if (!is_result(path) && !fs::is_directory(path, ignored)) add(path);
     }
   } else {
-    add(argument);
+    add(named);
   }
   if (inputs.empty()) fail(Fault::file, "{}: no file matches", printable(argument));
   return inputs;

@@ -30,13 +30,24 @@ class Process {
   [[nodiscard]] std::string errors() const;  // the first few kilobytes
 
  private:
+  static constexpr int descriptors = 4;  // stdin, stdout, stderr and one more
+
   int id_ = 0;
+#ifdef _WIN32
+  void* handle_ = nullptr;
+#endif
   int status_ = 0;
   std::vector<Stream> pipes_;
   Stream errors_;
 };
 
 // Without its line break. False at the end of the stream.
-bool read_line(std::FILE* stream, std::string& line);
+inline bool read_line(std::FILE* stream, std::string& line) {
+  line.clear();
+  int letter = 0;
+  while ((letter = std::fgetc(stream)) != EOF && letter != '\n') line += static_cast<char>(letter);
+  if (line.ends_with('\r')) line.pop_back();
+  return letter != EOF || !line.empty();
+}
 
 }  // namespace relume::files

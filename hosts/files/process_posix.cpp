@@ -14,8 +14,6 @@
 namespace relume::files {
 namespace {
 
-constexpr int descriptors = 4;  // stdin, stdout, stderr and one more
-
 [[noreturn]] void fail_to_start(const std::string& program, int error) {
   if (error == ENOENT) fail(Fault::unsupported, "{} is not installed, or not on the PATH", program);
   fail(Fault::unsupported, "cannot start {}: {}", program, std::generic_category().message(error));
@@ -80,13 +78,6 @@ std::string Process::errors() const {
   std::string text(8192, '\0');
   text.resize(std::max<ssize_t>(pread(fileno(errors_.get()), text.data(), text.size(), 0), 0));
   return text;
-}
-
-bool read_line(std::FILE* stream, std::string& line) {
-  line.clear();
-  int letter = 0;
-  while ((letter = std::fgetc(stream)) != EOF && letter != '\n') line += static_cast<char>(letter);
-  return letter != EOF || !line.empty();
 }
 
 }  // namespace relume::files

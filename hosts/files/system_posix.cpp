@@ -8,6 +8,10 @@ namespace relume::files {
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
+bool moves_cursor(std::FILE* terminal) { return is_terminal(terminal); }
+
+void pass_bytes_unchanged(std::FILE* /*stream*/) {}
+
 FileIdentity identity_of(const std::filesystem::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "base/utf8.hpp"
 #include "files/picture_file.hpp"
 #include "files/system.hpp"
 
@@ -20,8 +21,8 @@ Task::Kind kind_of(const fs::path& input) {
 }
 
 fs::path numbered_like(const std::string& name, const Input& input) {
-  const auto pattern = FramePattern::of(name);
-  if (!pattern) return name;
+  const auto pattern = FramePattern::of(utf8_path(name));
+  if (!pattern) return utf8_path(name);
   if (!input.name.number) {
     fail(Fault::file, "{}: the name has no frame number to put into {}", printable_path(input.path),
          printable(name));
@@ -32,7 +33,7 @@ fs::path numbered_like(const std::string& name, const Input& input) {
 class OutputNames {
  public:
   OutputNames(const EnhanceOptions& options, std::size_t inputs)
-      : options_(options), output_(options.output) {
+      : options_(options), output_(utf8_path(options.output)) {
     std::error_code ignored;
     if (output_.empty()) return;
     if (fs::is_directory(output_, ignored) || !output_.has_extension()) {
@@ -75,9 +76,9 @@ class OutputNames {
     if (pattern_) return numbered_like(options_.output, input);
     if (output_ != folder_) return output_;
     const std::string stem = input.path.stem().string();
-    if (folder_.empty())
-      return input.path.parent_path() / fmt::format("{}{}{}", stem, result_mark, extension(input, kind));
-    return folder_ / (stem + extension(input, kind));
+    if (!folder_.empty()) return folder_ / utf8_path(stem + extension(input, kind));
+    return input.path.parent_path() /
+           utf8_path(fmt::format("{}{}{}", stem, result_mark, extension(input, kind)));
   }
 
   [[nodiscard]] std::string extension(const Input& input, Task::Kind kind) const {
@@ -162,7 +163,8 @@ class Planner {
   }
 
   void protect_files(std::vector<Task>& tasks) {
-    std::set<FileIdentity> read{identity_of(options_.model), identity_of(options_.mask)};
+    std::set<FileIdentity> read{identity_of(utf8_path(options_.model)),
+                                identity_of(utf8_path(options_.mask))};
     for (const Input& input : inputs_) read.insert(identity_of(input.path));
     for (const Task& task : tasks) read.insert({identity_of(task.motion), identity_of(task.depth)});
     read.erase(std::nullopt);

@@ -8,6 +8,7 @@
 #include "files/ffmpeg.hpp"
 #include "files/interrupt.hpp"
 #include "files/picture_file.hpp"
+#include "files/system.hpp"
 
 namespace relume::files {
 namespace {
@@ -58,6 +59,8 @@ void enhance_video(const Task& task, Enhancer& enhancer, const EnhanceOptions& o
 
 void enhance_raw_frames(Enhancer& enhancer, const EnhanceOptions& options) {
   const Size size = checked_size(options.raw_size.width, options.raw_size.height);
+  pass_bytes_unchanged(stdin);
+  pass_bytes_unchanged(stdout);
   const auto read = [&]() -> std::optional<TimedPicture> {
     Picture picture(size, options.raw_samples);
     const std::size_t wanted = picture.pixels().size();

@@ -13,3 +13,6 @@ function(relume_add_fuzz_target name)
 endfunction()
 
 relume_add_fuzz_target(models relume_model_fixtures)
+relume_add_fuzz_target(settings relume_hosts_common)
+relume_add_fuzz_target(dumps relume_static relume_backends)
+relume_add_fuzz_target(games relume_setup)
