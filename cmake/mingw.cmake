@@ -12,9 +12,12 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 set(CMAKE_PREFIX_PATH /)
 
+set(CMAKE_CXX_FLAGS_INIT "-DNOMINMAX -DWIN32_LEAN_AND_MEAN -DWIDL_EXPLICIT_AGGREGATE_RETURNS")
 # GCC cannot align a Windows stack beyond 16 bytes, yet spills AVX registers as if it had.
-set(CMAKE_CXX_FLAGS_INIT
-    "-Wa,-muse-unaligned-vector-move -DNOMINMAX -DWIN32_LEAN_AND_MEAN -DWIDL_EXPLICIT_AGGREGATE_RETURNS")
+string(APPEND CMAKE_CXX_FLAGS_INIT " -Wa,-muse-unaligned-vector-move")
+# It also trusts an inline function to spare the registers that this file's copy spares, though the linker may
+# keep another file's copy.
+string(APPEND CMAKE_CXX_FLAGS_INIT " -fno-ipa-ra")
 
 # Nothing is shipped beside our files, so they carry the compiler's libraries inside them.
 foreach(kind EXE SHARED MODULE)
