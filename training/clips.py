@@ -13,7 +13,7 @@ from .chance import coin, uniform
 from .degrade import SOFT_SIGMA, average, blur, centres, to_bytes
 from .scenes import draw_scenes
 
-KIND_SHARES = (0.46, 0.34, 0.2)  # aliased, soft, clean
+KIND_SHARES = (0.44, 0.2, 0.36)  # aliased, soft, clean
 
 
 class Clips(NamedTuple):

@@ -64,7 +64,7 @@ def make_data(options: argparse.Namespace) -> tuple[Clips, Clips]:
     own = crop_pairs(pairs[0], pairs[1], options.stills, options.side) if pairs else None
     atlas = make_atlas(min(16, 1 + int(options.stills**0.5) // 8))
     stills = own or make_clips(atlas, options.stills, 1, options.side)
-    return stills, make_clips(atlas, max(1, options.stills // 16), LOOP_FRAMES, options.side)
+    return stills, make_clips(atlas, max(1, options.stills // 8), LOOP_FRAMES, options.side)
 
 
 def schedule(progress: float) -> float:

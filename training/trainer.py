@@ -41,7 +41,7 @@ class Trainer:
     ) -> None:
         self.model, self.stills, self.loops, self.fused = model, stills, loops, fused
         self.optimizer = Optimizer(model)
-        self.loop_count = min(max(1, batch * 5 // 16), len(loops.inputs))
+        self.loop_count = min(max(1, batch // 2), len(loops.inputs))
         self.still_count = batch - self.loop_count
         self.results = loops.inputs[:, -1] / 255
         self.next_frame = torch.zeros_like(loops.kinds)
