@@ -8,6 +8,8 @@ namespace relume::frame {
 inline constexpr int cell_side = 4;               // a vector for each cell
 inline constexpr int patch_side = cell_side + 2;  // the cell and a border
 
+RELUME_PORTABLE float length(Point p) { return math::abs(p.x) + math::abs(p.y); }
+
 RELUME_PORTABLE Size cells_over(Size picture) {
   return {divide_up(picture.width, cell_side), divide_up(picture.height, cell_side)};
 }
@@ -74,13 +76,16 @@ struct Search {
 
   // Takes the best of a few guesses, and then descends from it.
   RELUME_PORTABLE void operator()(int x, int y) const {
-    constexpr int guesses = 6, descents = 3;
+    constexpr int guesses = 6, descents = 1;
+    const Point first = guess(x, y, 0);
     Match best{{}, 0x1p127F, 0};
     Point step{};
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll 1  // one copy of the patch's code
 #endif
     for (int trial = 0; trial < guesses + descents; ++trial) {
+      // A guess near the first would descend to the same place. A wave pays for its busiest lane only.
+      while (trial > 0 && trial < guesses && length(guess(x, y, trial) - first) < 1) ++trial;
       const Point vector = trial < guesses ? guess(x, y, trial) : best.vector + step;
       const Moments moments = compare(x * cell_side - 1, y * cell_side - 1, vector);
       if (moments.error() < best.error) {
@@ -90,6 +95,7 @@ struct Search {
         step = 0.5F * step;
       }
     }
+    best.vector = best.vector + step;
     matches(x, y) = best;
   }
 
@@ -112,6 +118,9 @@ struct Search {
     };
     Sample above[patch_side]{};
     Moments moments{};
+#ifdef __HIP_DEVICE_COMPILE__
+#pragma unroll 1  // a whole patch of loads and their addresses would halve a Radeon's occupancy
+#endif
     for (int row = 0; row <= patch_side; ++row) {
       float before = to.at(to_left, to_top + row);
       for (int column = 0; column < patch_side; ++column) {

@@ -6,8 +6,6 @@
 // From the matches of patches to a motion image, and to the verdict that the scene was cut.
 namespace relume::frame {
 
-RELUME_PORTABLE float length(Point p) { return math::abs(p.x) + math::abs(p.y); }
-
 // Whether the search the other way leads back to where this vector began.
 RELUME_PORTABLE bool is_consistent(Point vector, Point return_vector) {
   return length(vector + return_vector) <= 1 + 0.1F * length(vector);
