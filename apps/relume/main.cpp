@@ -47,6 +47,7 @@ int run(int count, char** arguments) {
   CLI::App app("Neural rendering for games, pictures and video, on Radeon, NVIDIA and CPUs.", "relume");
   app.set_version_flag("--version", "relume " RELUME_VERSION_TEXT);
   app.require_subcommand(0, 1);
+  app.allow_windows_style_options(false);  // on Windows too, /renders is a path
   add_file_commands(app);
 #ifdef __linux__
   add_run_command(app);

@@ -5,8 +5,8 @@
 
 namespace relume::cli {
 
-// Makes the arguments and the console UTF-8. After a double click there are no arguments: it then asks what to
-// do with the game in the program's own folder, and keeps the window open at the end.
+// Makes the arguments and the console UTF-8. After a double click there are no arguments: it then asks what
+// to do with the game in the program's own folder, and keeps the window open at the end.
 class WindowsConsole {
  public:
   WindowsConsole(int& count, char**& arguments);

@@ -142,7 +142,7 @@ int Process::wait() {
 
 std::string Process::errors() const {
   std::string text(8192, '\0');
-  std::rewind(errors_.get());
+  if (std::fseek(errors_.get(), 0, SEEK_SET) != 0) return {};
   text.resize(std::fread(text.data(), 1, text.size(), errors_.get()));
   return text;
 }

@@ -11,8 +11,9 @@ namespace relume {
 ArenaLayout plan_arena(std::span<const Lifetime> lifetimes) {
   std::vector<std::size_t> by_size(lifetimes.size());
   std::iota(by_size.begin(), by_size.end(), 0);
-  std::ranges::stable_sort(by_size, std::greater{},
-                           [&](std::size_t index) { return lifetimes[index].bytes; });
+  std::ranges::sort(by_size, [&](std::size_t first, std::size_t second) {
+    return std::pair(lifetimes[second].bytes, first) < std::pair(lifetimes[first].bytes, second);
+  });
 
   ArenaLayout layout{std::vector<std::size_t>(lifetimes.size())};
   const auto offset_of = [&](std::size_t index) { return layout.offsets[index]; };

@@ -177,7 +177,15 @@ TEST_F(CommandLine, RawFramesGoFromStdinToStdout) {
     const Words command = Words{"sh", "-c", R"("$@" <raw)", "sh"} +
                           enhance_command({"-", "--size", "6x5", "--pixel-format", format});
     save(folder / "raw", raw("a.png") + raw("b.png"));
-    EXPECT_EQ(run(command).out, raw("a.enhanced.png") + raw("b.enhanced.png"));
+    EXPECT_EQ(run(command + Words{"--history", "off"}).out, raw("a.enhanced.png") + raw("b.enhanced.png"));
+
+    // By default they are a sequence with estimated motion, as numbered pictures are on request.
+    put("0.png", get("a.png"));
+    put("1.png", get("a.png"));
+    enhance({"0.png", "1.png", "--history", "on"});
+    save(folder / "raw", raw("a.png") + raw("a.png"));
+    EXPECT_EQ(run(command).out, raw("0.enhanced.png") + raw("1.enhanced.png"));
+    EXPECT_NE(raw("1.enhanced.png"), raw("a.enhanced.png"));
 
     save(folder / "raw", raw("a.png") + "abc");
     const Outcome cut = run(command);

@@ -136,7 +136,8 @@ TEST_F(Offscreen, ABadModelOrDeviceLeavesTheProgramItsOwnPicture) {
     EXPECT_THAT(outcome.errors, HasSubstr(cause));
     EXPECT_EQ(outcome.errors.find("relume: "), outcome.errors.rfind("relume: "));
     EXPECT_THAT(log(), HasSubstr(cause));
-    EXPECT_THAT(log(), testing::EndsWith("setup failed; idle\n"));
+    EXPECT_THAT(log(), HasSubstr("setup failed; idle\n"));
+    EXPECT_THAT(log(), testing::Not(HasSubstr("network job")));
   }
 }
 

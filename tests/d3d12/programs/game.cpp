@@ -4,9 +4,11 @@
 #include <dxgi1_4.h>
 
 #include <array>
+#include <bit>
 #include <chrono>
 #include <fstream>
 #include <optional>
+#include <sstream>
 #include <thread>
 
 #include "fsr_abi.hpp"
@@ -51,7 +53,7 @@ int number(const char* name) { return std::stoi(options.at(name)); }
 
 template <class Function>
 Function* find(HMODULE module, const char* name) {
-  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(module, name)));
+  return std::bit_cast<Function*>(GetProcAddress(module, name));
 }
 
 template <class Pixel>
@@ -129,8 +131,8 @@ class Game {
       SendMessageA(window_, WM_KEYDOWN, std::stoi(value), 0);
     } else if (name == "mouse") {
       int x = 0, y = 0, held = 0;
-      std::sscanf(value.c_str(), "%d,%d,%d", &x, &y,
-                  &held);  // NOLINT(bugprone-unchecked-string-to-number-conversion)
+      char comma = 0;
+      std::istringstream(value) >> x >> comma >> y >> comma >> held;
       SendMessageA(window_, WM_MOUSEMOVE, held != 0 ? MK_LBUTTON : 0, MAKELPARAM(x, y));
     } else if (name == "reset") {
       resets_ = true;
