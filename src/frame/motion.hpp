@@ -50,6 +50,7 @@ struct MotionStage {
   Brightness current, previous;
   Matches backward;
   Matches coarse_forward;  // of the next level
+  float step;              // pixels of the picture to one of the level of `backward`
   const Readings* readings;
   Map<std::uint32_t> motion;
 
@@ -60,21 +61,25 @@ struct MotionStage {
     const Point vector = choose(x, y);
     const Point from = Point{static_cast<float>(x), static_cast<float>(y)} + vector;
     // Where the picture agrees, as in a flat sky, a doubtful vector does no harm.
-    const bool trusted = is_consistent(0.5F * vector, coarse_forward.covering(0.5F * from).vector) ||
-                         mismatch(x, y, vector) < 0.02F;
+    const float to_coarse = 0.5F * math::reciprocal(step);
+    const bool trusted =
+        is_consistent(to_coarse * vector, coarse_forward.covering(to_coarse * from).vector) ||
+        mismatch(x, y, vector) < 0.02F;
     if (trusted) motion(x, y) = pair(to_half(vector.x), to_half(vector.y));
   }
 
  private:
   // Between the four nearest cells where they move as one; at the edge of an object, the one that fits.
   [[nodiscard]] RELUME_PORTABLE Point choose(int x, int y) const {
-    const Point position{(x + 0.5F) / cell_side - 0.5F, (y + 0.5F) / cell_side - 0.5F};
+    const float to_cells = math::reciprocal(step * cell_side);
+    const Point position{(x + 0.5F) * to_cells - 0.5F, (y + 0.5F) * to_cells - 0.5F};
     const Point whole = floor(position), part = position - whole;
     const auto corner = [&](int index) {
-      return backward.at(static_cast<int>(whole.x) + index % 2, static_cast<int>(whole.y) + index / 2).vector;
+      return step *
+             backward.at(static_cast<int>(whole.x) + index % 2, static_cast<int>(whole.y) + index / 2).vector;
     };
     Point best = mix(mix(corner(0), corner(1), part.x), mix(corner(2), corner(3), part.x), part.y);
-    if (length(corner(0) - corner(3)) + length(corner(1) - corner(2)) < 2) return best;
+    if (length(corner(0) - corner(3)) + length(corner(1) - corner(2)) < 2 * step) return best;
 
     float least = mismatch(x, y, best);
     for (int index = 0; index < 4; ++index) {

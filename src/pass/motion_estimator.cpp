@@ -7,11 +7,14 @@
 namespace relume::pass {
 namespace {
 
-constexpr int longest_top_side = 32;      // there the search reaches a tenth of the picture
-constexpr std::size_t least_levels = 2;   // the forward search stops one short of the finest
-constexpr int longest_judged_side = 256;  // grain and aliasing are gone by then, but not the scene
+constexpr int longest_top_side = 32;         // there the search reaches a tenth of the picture
+constexpr std::size_t least_levels = 2;      // the forward search stops one short of the finest
+constexpr int longest_searched_side = 1280;  // a larger picture is searched at half its size
+constexpr int longest_judged_side = 256;     // grain and aliasing are gone by then, but not the scene
 
 int longer_side(Size size) { return std::max(size.width, size.height); }
+
+std::size_t finest_searched(Size picture) { return longer_side(picture) > longest_searched_side ? 1 : 0; }
 
 }  // namespace
 
@@ -24,12 +27,12 @@ frame::Map<Value> MotionEstimator::allocate(Device& device, Size size) {
 
 MotionEstimator::MotionEstimator(Device& device, Queue& queue, Size picture)
     : queue_(queue), motion_(allocate<std::uint32_t>(device, picture)) {
+  const std::size_t finest = finest_searched(picture);
   for (Size size = picture;; size = {divide_up(size.width, 2), divide_up(size.height, 2)}) {
     const Size cells = frame::cells_over(size);
-    Level level{{allocate<float>(device, size)},
-                {allocate<float>(device, size)},
-                {allocate<frame::Match>(device, cells)}};
-    if (!levels_.empty()) level.forward = {allocate<frame::Match>(device, cells)};
+    Level level{{allocate<float>(device, size)}, {allocate<float>(device, size)}};
+    if (levels_.size() >= finest) level.backward = {allocate<frame::Match>(device, cells)};
+    if (levels_.size() > finest) level.forward = {allocate<frame::Match>(device, cells)};
     levels_.push_back(level);
     if (levels_.size() >= least_levels && longer_side(size) <= longest_top_side) break;
   }
@@ -50,7 +53,7 @@ void MotionEstimator::enqueue_pyramid(const frame::Source& source, frame::Map<fr
 
 void MotionEstimator::enqueue_search(frame::Survey survey, frame::Readings* readings) {
   Level coarser{};
-  for (auto level = levels_.rbegin(); level != levels_.rend(); coarser = *level++) {
+  for (auto level = levels_.rbegin(); level != levels_.rend() && level->backward; coarser = *level++) {
     const Size cells = level->backward.size;
     queue_.run(frame::MatchStage{{level->current, level->previous, coarser.backward, level->backward},
                                  {level->previous, level->current, coarser.forward, level->forward}},
@@ -64,10 +67,11 @@ void MotionEstimator::enqueue_search(frame::Survey survey, frame::Readings* read
   queue_.run(frame::SumRowsStage{survey}, {frame::Survey::rows, 1});
   queue_.run(frame::JudgeCutStage{survey, readings}, {1, 1});
 
-  const Level& finest = levels_[0];
-  queue_.run(frame::MotionStage{finest.current, finest.previous, finest.backward, levels_[1].forward,
-                                readings, motion_},
-             motion_.size);
+  const std::size_t finest = finest_searched(motion_.size);
+  queue_.run(
+      frame::MotionStage{levels_[0].current, levels_[0].previous, levels_[finest].backward,
+                         levels_[finest + 1].forward, static_cast<float>(1 << finest), readings, motion_},
+      motion_.size);
 }
 
 frame::Image MotionEstimator::motion() const {
