@@ -91,6 +91,15 @@ TEST_P(Estimate, FollowsPansFromAFractionOfAPixelToATenthOfThePicture) {
   }
 }
 
+TEST_P(Estimate, FollowsPansInAPictureThatIsSearchedAtHalfItsSize) {
+  constexpr Size wide{1284, 200};
+  for (const Point shift : {Point{0.4F, -0.3F}, Point{-37.5F, 6.25F}}) {
+    SCOPED_TRACE(shift.x);
+    follow(clouds({}, 0, wide), clouds(shift, 0, wide));
+    expect_followed({48, 20, wide.width - 48, wide.height - 20});
+  }
+}
+
 TEST_P(Estimate, LeavesAStillSceneExactlyInPlace) {
   follow(clouds({}), clouds({}));
   const Region all{0, 0, size.width, size.height};

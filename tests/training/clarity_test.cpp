@@ -99,6 +99,17 @@ TEST_F(Clarity, LeavesAGradientSmooth) {
   EXPECT_LT(rms_difference(enhance(sky), sky), 1);
 }
 
+TEST_F(Clarity, StructureSetsTheStrength) {
+  relume_settings settings = relume_settings_init();
+  double weaker = 0;
+  for (const float structure : {0.0F, 0.5F, 1.0F}) {
+    settings.structure = structure;
+    const double change = rms_difference(enhance_with(settings), read_frame("frames.rgb8", 0));
+    EXPECT_GT(change, 1.5 * weaker) << structure;
+    weaker = change;
+  }
+}
+
 TEST_F(Clarity, IgnoresToneAndSkin) {
   relume_settings settings = relume_settings_init();
   const Pixels plain = enhance_with(settings);
