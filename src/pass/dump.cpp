@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "model/formats/json.hpp"
 #include "pass/status.hpp"
 
 namespace relume::pass {
@@ -16,7 +17,6 @@ using frame::Rgb;
 
 constexpr const char* format_name = "relume-dump";
 constexpr int format_version = 1;
-constexpr std::size_t largest_meta_bytes = 1 << 16;
 
 struct Part {
   Role role;
@@ -110,9 +110,7 @@ Number read_number(const Json& meta, const std::string& key) {
 }
 
 Json read_meta(Bytes content) {
-  const auto* text = reinterpret_cast<const char*>(content.data());
-  Json meta = content.size() <= largest_meta_bytes ? Json::parse(text, text + content.size(), nullptr, false)
-                                                   : Json();
+  Json meta = formats::parse_json(content, "it");
   if (!meta.is_object() || meta["format"] != format_name)
     fail(Fault::format, "it is not a relume dump's meta file");
   if (const int version = read_number<int>(meta, "version"); version != format_version) {

@@ -283,7 +283,8 @@ TEST_P(Dumps, ThatAreDamagedAreRefusedByName) {
     relume_dump* dump = nullptr;
     expect_refused(relume_dump_load(meta(1).c_str(), &dump), status, message);
   };
-  refused("{", "[", RELUME_ERROR_FORMAT, "meta1.json: it is not a relume dump");
+  refused("{", "[", RELUME_ERROR_FORMAT, "meta1.json: it is not valid JSON, near byte");
+  refused("relume-dump", "other", RELUME_ERROR_FORMAT, "meta1.json: it is not a relume dump");
   refused("\"version\": 1", "\"version\": 2", RELUME_ERROR_FORMAT, "version 2");
   refused("\"tone\"", "\"tune\"", RELUME_ERROR_FORMAT, "\"tone\" is missing");
   refused("\"style\": 0", "\"style\": \"x\"", RELUME_ERROR_FORMAT, "\"style\" is not a number");
