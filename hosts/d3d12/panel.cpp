@@ -126,8 +126,7 @@ void Panel::show(const Input& input, const Status& status, hosts::Settings& sett
   ImGui::PushStyleColor(ImGuiCol_Text, idle ? ImVec4{1, 0.8F, 0.3F, 1} : ImVec4{0.5F, 1, 0.5F, 1});
   ImGui::TextWrapped("%s%s", idle ? "Idle: " : "", (idle ? status.idle_reason : status.running).c_str());
   ImGui::PopStyleColor();
-  ImGui::TextDisabled("Arrows select and adjust, Enter switches, %s closes",
-                      settings.overlay_key.name.c_str());
+  ImGui::TextDisabled("Arrows and Enter change a row; %s closes", settings.overlay_key.name.c_str());
   ImGui::End();
 }
 

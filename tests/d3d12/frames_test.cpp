@@ -222,11 +222,12 @@ TEST_F(Frames, DearImguisOwnExampleShowsThePassAndTheOverlay) {
          "off\nMode=offline\n";
   shell("OMP_NUM_THREADS=1 timeout -s KILL 240 wine example/imgui_example.exe >/dev/null 2>&1 &");
 
-  // The screen is 1280 x 800, and xwd ends with its BGRX rows.
+  // The screen is 1280 x 800, and xwd ends with its rows. Its header says whether they are BGR or BGRX.
   const std::filesystem::path shot = build_folder() / "imgui-example.xwd";
   std::string screen;
   const auto pixel = [&](int x, int y) {
-    return screen.substr(screen.size() - 4 * (1280 * (800 - y) - x), 3);
+    constexpr std::size_t bits_per_pixel_offset = 47, row_bytes = 5120;
+    return screen.substr(screen.size() - row_bytes * (800 - y) + x * screen[bits_per_pixel_offset] / 8, 3);
   };
   const auto wait_until = [&](const auto& condition) {
     for (int attempt = 0; attempt < 120; ++attempt) {
