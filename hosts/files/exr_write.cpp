@@ -119,8 +119,12 @@ void copy_part(Imf::MultiPartInputFile& from, Imf::MultiPartOutputFile& to, int 
 void prepare_for_new_colour(Imf::Header& header) {
   if (header.compression() > Imf::PIZ_COMPRESSION) header.compression() = Imf::ZIP_COMPRESSION;
   if (header.hasTileDescription()) header.tileDescription().mode = Imf::ONE_LEVEL;
-  header.erase("preview");
-  header.erase("chunkCount");
+  Imf::Header kept;  // Header::erase leaks the attribute in OpenEXR 3.1
+  for (auto attribute = header.begin(); attribute != header.end(); ++attribute) {
+    const std::string_view name = attribute.name();
+    if (name != "preview" && name != "chunkCount") kept.insert(attribute.name(), attribute.attribute());
+  }
+  header = kept;
 }
 
 }  // namespace
