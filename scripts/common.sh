@@ -59,9 +59,10 @@ if have ccache; then launcher=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
 
 # configure PRESET [CMAKE_OPTION...]
 configure() {
-  local options=("${launcher[@]}")
+  local options=("${launcher[@]}") cache=build/$1/CMakeCache.txt
+  if [[ $1 == release || $1 == test ]]; then cache=build/CMakeCache.txt; fi
   # CMake refuses a cache that was made for another path, as after the checkout has been moved or copied.
-  if [[ -f build/CMakeCache.txt ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" build/CMakeCache.txt; then
+  if [[ -f $cache ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" "$cache"; then
     options+=(--fresh)
   fi
   say "Configuring"

@@ -16,6 +16,8 @@ test_packages=(
   mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
 )
 
+sanitizer_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
+
 lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)
 
 packaging_packages=(dpkg-dev file)
