@@ -170,7 +170,10 @@ void IniDocument::set(std::string_view section, std::string_view name, std::stri
   const std::u16string ending(all.empty() || all[0].ending.empty() ? u"\n" : all[0].ending);
   if (match != nullptr) {
     const std::size_t at = match->value.data() - units_.data();
-    if (match->value.empty() && is_comment(Units(units_).substr(at))) text += u' ';
+    // What followed an empty or a quoted value must not run into the new one.
+    const Units after(match->value.data() + match->value.size(), match->ending.data());
+    if (!trim(after).empty() && !is_comment(trim(after))) text += u" ;";
+    if (is_comment(after)) text += u' ';
     units_.replace(at, match->value.size(), text);
   } else if (last != nullptr) {
     units_.insert(last->ending.data() - units_.data(), ending + encode(name) + u'=' + text);

@@ -143,7 +143,7 @@ TEST_F(Enhance, ABadFileIsOneLineAndLosesNothing) {
   expect_refusal(try_enhance({"good.png", "-o", "no/a.png"}), 1, "no/a.png: cannot write: No such file");
   expect_refusal(try_enhance({"good.png", "--mask", "cut.png"}), 1, "cut.png: the file is cut off");
   expect_refusal(run({program(), "enhance", "good.png", "old.png", "--model", "cut.png"}), 1, "cut.png");
-  expect_refusal(run(Words{"prlimit", "--fsize=400"} + enhance_command({"good.png", "-o", "old.png"})), 1,
+  expect_refusal(run(Words{"prlimit", "--fsize=1024"} + enhance_command({"good.png", "-o", "old.png"})), 1,
                  "old.png: cannot write: File too large");
   EXPECT_EQ(content_of(folder / "old.png"), "precious");
   EXPECT_EQ(listing().size(), 4);

@@ -134,7 +134,7 @@ TEST_F(Video, FaultsAreOneLineAndLeaveNoFile) {
   expect_refusal(try_enhance({"a.mp4", "--codec", "nonesuch"}), 1, "Unknown encoder");
   expect_refusal(try_enhance({"a.mp4", "-o", "a.mp4"}), 1, "will not write over an input");
   expect_refusal(run(Words{"PATH=."} + enhance_command({"a.mp4"})), 1, "ffprobe is not installed");
-  expect_refusal(run(Words{"prlimit", "--fsize=1000"} + enhance_command({"a.mp4"})), 1,
+  expect_refusal(run(Words{"prlimit", "--fsize=1024"} + enhance_command({"a.mp4"})), 1,
                  "cannot write a.enhanced.mp4");
   EXPECT_THAT(listing(), ElementsAre("a.mp4", "cut.mp4", "notes.txt"));
 }
