@@ -38,7 +38,11 @@ using Shared = std::shared_ptr<Arguments>;
 void add_devices(CLI::App& app, const Shared& given) {
   CLI::App& command = *app.add_subcommand("devices", "List what --device can name on this machine");
   add_json_flag(command, given->json);
-  command.callback([given] { std::fputs(report_devices(list_devices(), given->style()).c_str(), stdout); });
+  command.callback([given] {
+    std::fputs(report_devices(list_devices(), given->style()).c_str(), stdout);
+    const std::string cause = given->json ? "" : why_no_gpu();
+    if (!cause.empty()) std::puts(("no GPU (" + printable(cause) + ")").c_str());
+  });
 }
 
 void add_selftest(CLI::App& app, const Shared& given) {

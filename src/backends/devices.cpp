@@ -131,6 +131,11 @@ std::vector<DeviceInfo> list_devices() {
   return devices;
 }
 
+std::string why_no_gpu() {
+  std::string causes;
+  return survey_gpus(causes).empty() ? causes : "";
+}
+
 std::shared_ptr<Device> open_device(std::string_view name, Fallback fallback) {
   return name == "auto" ? open_best(fallback) : open_named(name);
 }

@@ -15,6 +15,9 @@ namespace relume {
 // Every device of this machine: the GPUs, unusable ones included, then `cpu` and `reference`.
 std::vector<DeviceInfo> list_devices();
 
+// What each driver says, if neither lists a GPU. Otherwise empty.
+std::string why_no_gpu();
+
 // What `auto` may settle for. A game is better off without the pass than with the CPU.
 enum class Fallback { cpu, gpu_only };
 

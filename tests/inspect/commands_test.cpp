@@ -150,7 +150,9 @@ TEST_F(Inspect, DevicesListsWhatCanBeNamed) {
   ASSERT_EQ(devices.size(), list_devices().size());
   EXPECT_EQ(devices.back()["id"], "reference");
   EXPECT_EQ(devices.back()["usable"], true);
-  EXPECT_THAT(succeed({"devices"}), HasSubstr("cpu  "));
+  const std::string text = succeed({"devices"});
+  EXPECT_THAT(text, HasSubstr("cpu  "));
+  EXPECT_EQ(text.find("no GPU (hip: ") != std::string::npos, devices.front()["id"] == "cpu");
 
   const DeviceInfo old{
       .backend = Backend::hip, .id = "hip:1", .name = "RX 580", .unusable = "no matrix units"};
