@@ -60,8 +60,9 @@ IniDocument::IniDocument(std::string_view bytes) {
     if (bytes.starts_with(mark)) mark_ = mark;
   }
   bytes.remove_prefix(mark_.size());
-  const bool unmarked = mark_.empty() && bytes.size() >= 2;
-  if (mark_ == "\xFF\xFE" || (unmarked && bytes[1] == 0)) encoding_ = Encoding::utf16_little;
+  const bool unmarked = mark_.empty() && !bytes.empty();
+  if (mark_ == "\xFF\xFE" || (unmarked && bytes.size() > 1 && bytes[1] == 0))
+    encoding_ = Encoding::utf16_little;
   if (mark_ == "\xFE\xFF" || (unmarked && bytes[0] == 0)) encoding_ = Encoding::utf16_big;
 
   const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(bytes[at]); };
