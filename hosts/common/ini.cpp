@@ -172,7 +172,7 @@ void IniDocument::set(std::string_view section, std::string_view name, std::stri
   if (match != nullptr) {
     const std::size_t at = match->value.data() - units_.data();
     // What followed an empty or a quoted value must not run into the new one.
-    const Units after(match->value.data() + match->value.size(), match->ending.data());
+    const Units after = match->text.substr(match->value.data() + match->value.size() - match->text.data());
     if (!trim(after).empty() && !is_comment(trim(after))) text += u" ;";
     if (is_comment(after)) text += u' ';
     units_.replace(at, match->value.size(), text);

@@ -4,7 +4,6 @@
 #include <dxgi1_4.h>
 
 #include <array>
-#include <bit>
 #include <chrono>
 #include <fstream>
 #include <optional>
@@ -53,7 +52,8 @@ int number(const char* name) { return std::stoi(options.at(name)); }
 
 template <class Function>
 Function* find(HMODULE module, const char* name) {
-  return std::bit_cast<Function*>(GetProcAddress(module, name));
+  // GCC allows a cast between function types only by way of void().
+  return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(GetProcAddress(module, name)));
 }
 
 template <class Pixel>
