@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
   libjpeg-dev libopenexr-dev libpng-dev
-  libvulkan-dev libxcb1-dev
+  glslang-tools libvulkan-dev libxcb1-dev
 )
 
 radeon_packages=(clang-22 lld-22)

@@ -27,6 +27,7 @@ void visit(AnySettings& settings, Visitor& each) {
   each.text("HipRuntime", settings.hip_runtime);
   each.flag("ZeroCopy", settings.zero_copy);
   each.flag("SharedSemaphores", settings.shared_semaphores);
+  each.flag_or_auto("CopyShader", settings.copy_shader);
 
   each.number("ModelResolution", look.model_resolution, 0.25, 1);
   each.number("Intensity", look.intensity, 0, 2);
@@ -69,6 +70,7 @@ struct Speller {
   void word(const char* name, const std::string& value) { text(name, value); }
   void key(const char* name, const Key& value) { text(name, value.name); }
   void flag(const char* name, bool value) { text(name, value ? "on" : "off"); }
+  void flag_or_auto(const char* name, Choice value) { choice(name, value, {"auto", "off", "on"}); }
   void choice(const char* name, auto value, Words words) {
     text(name, words.begin()[std::min(static_cast<std::size_t>(value), words.size() - 1)]);
   }
@@ -115,13 +117,20 @@ class Reader {
   }
   void flag(const char* name, auto& value) {
     if (!is(name)) return;
-    if (const auto number = parse_number(word_)) {
-      value = *number != 0;
-    } else if (const auto index =
-                   position({"off", "on", "false", "true", "no", "yes", "disabled", "enabled"})) {
-      value = *index % 2 != 0;
+    if (const auto on = switch_position()) {
+      value = *on;
     } else {
       complaint = "neither on nor off; ignored";
+    }
+  }
+  void flag_or_auto(const char* name, Choice& value) {
+    if (!is(name)) return;
+    if (word_ == "auto") {
+      value = Choice::automatic;
+    } else if (const auto on = switch_position()) {
+      value = *on ? Choice::on : Choice::off;
+    } else {
+      complaint = "none of auto, on, off; ignored";
     }
   }
   template <class Value>
@@ -165,6 +174,12 @@ class Reader {
   [[nodiscard]] std::optional<std::ptrdiff_t> position(Words words) const {
     const auto* match = std::ranges::find_if(words, [&](const char* word) { return same_name(word, word_); });
     return match == words.end() ? std::nullopt : std::optional(match - words.begin());
+  }
+
+  [[nodiscard]] std::optional<bool> switch_position() const {
+    if (const auto number = parse_number(word_)) return *number != 0;
+    const auto index = position({"off", "on", "false", "true", "no", "yes", "disabled", "enabled"});
+    return index ? std::optional(*index % 2 != 0) : std::nullopt;
   }
 
   std::string_view name_;

@@ -13,6 +13,7 @@ namespace relume::hosts {
 
 inline constexpr int settings_version = 1;
 
+enum class Choice { automatic, off, on };
 enum class Placement { before_upscaler, after_upscaler };
 enum class ColourEncoding { automatic, display, linear };
 
@@ -32,6 +33,8 @@ struct Settings {
   relume_settings look = relume_settings_init();  // for relume_pass_configure
   float exposure = 0;                             // 0: the game's, else metered
   ColourEncoding encoding = ColourEncoding::automatic;
+
+  Choice copy_shader = Choice::automatic;  // Vulkan only; read for each new swap chain
 
   // Direct3D 12 only.
   Placement placement = Placement::before_upscaler;

@@ -5,11 +5,22 @@ if(NOT VULKAN_INCLUDE_DIR OR NOT XCB_INCLUDE_DIR OR NOT CMAKE_SIZEOF_VOID_P EQUA
   return()
 endif()
 
+find_program(RELUME_GLSLANG glslangValidator)
+set(shader_code ${CMAKE_CURRENT_BINARY_DIR}/copy.spv.inc)
+if(RELUME_GLSLANG)
+  add_custom_command(OUTPUT ${shader_code} DEPENDS copy.comp VERBATIM
+    COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${shader_code} ${CMAKE_CURRENT_SOURCE_DIR}/copy.comp)
+else()
+  message(STATUS "Leaving out the Vulkan layer's copy shader: it needs glslangValidator")
+  add_custom_command(OUTPUT ${shader_code} VERBATIM COMMAND ${CMAKE_COMMAND} -E touch ${shader_code})
+endif()
+
 add_library(relume_layer MODULE
-  enhancer.cpp fmt_inside.cpp gpu.cpp keyboard.cpp layer.cpp presenter.cpp session.cpp shared.cpp shuttle.cpp
-  swapchain.cpp watchdog.cpp)
+  copy_shader.cpp enhancer.cpp fmt_inside.cpp gpu.cpp keyboard.cpp layer.cpp presenter.cpp session.cpp
+  shared.cpp shuttle.cpp swapchain.cpp watchdog.cpp ${shader_code})
 set_target_properties(relume_layer PROPERTIES OUTPUT_NAME VkLayer_relume)
 target_include_directories(relume_layer SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${XCB_INCLUDE_DIR})
+target_include_directories(relume_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(relume_layer PRIVATE VK_NO_PROTOTYPES)
 target_link_libraries(relume_layer PRIVATE relume_hosts_common)
 

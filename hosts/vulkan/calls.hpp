@@ -14,6 +14,7 @@
   X(EnumerateDeviceExtensionProperties)           \
   X(GetPhysicalDeviceExternalBufferProperties)    \
   X(GetPhysicalDeviceExternalSemaphoreProperties) \
+  X(GetPhysicalDeviceFormatProperties2)           \
   X(GetPhysicalDeviceMemoryProperties)            \
   X(GetPhysicalDeviceProperties)                  \
   X(GetPhysicalDeviceProperties2)                 \
@@ -25,19 +26,35 @@
   X(AllocateMemory)              \
   X(BeginCommandBuffer)          \
   X(BindBufferMemory)            \
+  X(CmdBindPipeline)             \
   X(CmdCopyBufferToImage)        \
   X(CmdCopyImageToBuffer)        \
+  X(CmdDispatch)                 \
   X(CmdPipelineBarrier)          \
+  X(CmdPushConstants)            \
+  X(CmdPushDescriptorSetKHR)     \
   X(CreateBuffer)                \
+  X(CreateBufferView)            \
   X(CreateCommandPool)           \
+  X(CreateComputePipelines)      \
+  X(CreateDescriptorSetLayout)   \
   X(CreateFence)                 \
+  X(CreateImageView)             \
+  X(CreatePipelineLayout)        \
   X(CreateSemaphore)             \
+  X(CreateShaderModule)          \
   X(CreateSwapchainKHR)          \
   X(DestroyBuffer)               \
+  X(DestroyBufferView)           \
   X(DestroyCommandPool)          \
+  X(DestroyDescriptorSetLayout)  \
   X(DestroyDevice)               \
   X(DestroyFence)                \
+  X(DestroyImageView)            \
+  X(DestroyPipeline)             \
+  X(DestroyPipelineLayout)       \
   X(DestroySemaphore)            \
+  X(DestroyShaderModule)         \
   X(DestroySwapchainKHR)         \
   X(EndCommandBuffer)            \
   X(FreeMemory)                  \

@@ -96,13 +96,13 @@ void Enhancer::enhance(Queue queue, const Swapchain& swapchain, std::uint32_t in
   if (!prepare(window, picture, frame)) return;
 
   VkSemaphore presentable = swapchain.presentable.at(index).get();
-  shuttle.capture(queue, swapchain.images.at(index), picture.extent, waits);
+  shuttle.capture(queue, swapchain, index, waits);
   waits = {};
   std::uint32_t untouched = picture.extent.width;
   if (run(*window.pass, frame, *berth)) {
     untouched = settings_.split_view ? std::lround(settings_.split_position * picture.extent.width) : 0;
   }
-  shuttle.restore(untouched, relume_format_bytes(picture.format), presentable);
+  shuttle.restore(untouched, presentable);
   own = presentable;
   waits = {&own, 1};
   take_report();

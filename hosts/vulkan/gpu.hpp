@@ -11,7 +11,8 @@
 namespace relume::vulkan {
 
 inline constexpr VkBufferUsageFlags frame_buffer_usage =
-    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+    VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
 
 struct Adapter {
   VkPhysicalDevice handle = VK_NULL_HANDLE;
@@ -19,6 +20,9 @@ struct Adapter {
   relume_device_identity identity{};
   VkPhysicalDeviceMemoryProperties memory{};
   std::vector<VkQueueFamilyProperties> queue_families;
+  std::uint32_t longest_texel_buffer = 0;
+  bool is_nvidia = false;
+  bool runs_copy_shader = false;
   bool exports_memory = false;
   bool exports_dedicated_only = false;
   bool exports_timelines = false;
@@ -26,7 +30,7 @@ struct Adapter {
 
 Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle);
 
-// The program's request for a device, plus what sharing needs. The program's own structs are never written,
+// The program's request for a device, plus what the layer needs. The program's own structs are never written,
 // so where they turn timeline semaphores off, `adapter` loses them.
 class DeviceRequest {
  public:
@@ -52,6 +56,8 @@ struct Gpu {
   DeviceCalls device;
   PFN_vkSetDeviceLoaderData adopt;  // makes a command buffer of ours usable by the layers below
   Adapter adapter;
+
+  [[nodiscard]] VkImageUsageFlags usage_offered_by(VkSurfaceKHR surface) const;
 
   // `next` extends the create info.
   [[nodiscard]] Owned<VkSemaphore> make_semaphore(const void* next = nullptr) const {

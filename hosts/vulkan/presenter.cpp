@@ -24,6 +24,16 @@ bool attempt(Action action) noexcept {
   }
 }
 
+// Other drivers' copies are shaders already, and a storage image can cost the program its compression.
+bool chooses_copy_shader(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
+  const hosts::Choice choice = session().settings()->copy_shader;
+  if (choice == hosts::Choice::automatic ? !gpu.adapter.is_nvidia : choice == hosts::Choice::off)
+    return false;
+  const char* obstacle = CopyShader::obstacle(gpu, request);
+  if (obstacle != nullptr) session().log().once("interop: no copy shader: {}", obstacle);
+  return obstacle == nullptr;
+}
+
 }  // namespace
 
 void Presenter::note_queue(VkQueue queue, std::uint32_t family) noexcept {
@@ -35,6 +45,7 @@ VkResult Presenter::create_swapchain(const VkSwapchainCreateInfoKHR& request,
                                      const VkAllocationCallbacks* allocator,
                                      VkSwapchainKHR* handle) noexcept {
   Picture picture;
+  bool by_shader = false;
   const bool usable = attempt([&] {
     hosts::Log& log = session().log();
     log.once("env: adapter 0: {}", gpu_.adapter.description);
@@ -43,15 +54,23 @@ VkResult Presenter::create_swapchain(const VkSwapchainCreateInfoKHR& request,
              request.minImageCount, static_cast<int>(request.presentMode),
              static_cast<int>(request.imageColorSpace));
     picture = picture_of(gpu_, request);
+    by_shader = chooses_copy_shader(gpu_, request);
   });
   // Even while the pass is off, so that it can be turned on.
   VkSwapchainCreateInfoKHR widened = request;
   if (usable) widened.imageUsage |= swapchain_usage;
+  if (by_shader) widened.imageUsage |= CopyShader::image_usage;
   const VkResult result = gpu_.device.CreateSwapchainKHR(gpu_.device.handle, &widened, allocator, handle);
   if (result != VK_SUCCESS || !usable) return result;
 
   const std::scoped_lock lock(mutex_);
-  attempt([&] { swapchains_.emplace(*handle, Served{{gpu_, *handle, request.surface, picture}}); });
+  attempt([&] {
+    Swapchain& swapchain = swapchains_.emplace(*handle, Served{{gpu_, *handle, request.surface, picture}})
+                               .first->second.swapchain;
+    if (!by_shader) return;
+    swapchain.copy_shader.emplace(gpu_, swapchain.images, request.imageFormat, picture.extent);
+    session().log().once("interop: a shader copies the swapchain's images");
+  });
   return result;
 }
 
@@ -66,6 +85,7 @@ void Presenter::destroy_swapchain(VkSwapchainKHR handle, const VkAllocationCallb
     if (std::ranges::none_of(swapchains_, shows_there)) enhancer_->forget(surface);
   }
   lock.unlock();
+  if (ended) ended.mapped().swapchain.copy_shader.reset();  // its views go before their images
   gpu_.device.DestroySwapchainKHR(gpu_.device.handle, handle, allocator);
 }
 

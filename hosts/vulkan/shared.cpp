@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace relume::vulkan {
@@ -32,7 +33,8 @@ std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed,
 
 }  // namespace
 
-FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer) : bytes_(bytes) {
+FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer)
+    : gpu_(gpu), bytes_(bytes) {
   const DeviceCalls& vk = gpu.device;
   const bool exported = importer != nullptr;
   const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
@@ -82,6 +84,20 @@ relume_image FrameBuffer::image(const Picture& picture) const {
   const auto [width, height] = picture.extent;
   return imported_ ? relume_buffer_image(picture.format, width, height, imported_.get(), 0)
                    : relume_host_image(picture.format, width, height, mapped_);
+}
+
+VkBufferView FrameBuffer::view(const Picture& picture) {
+  Owned<VkBufferView>& view = views_[picture.vulkan_format];
+  if (view) return view.get();
+  const DeviceCalls& vk = gpu_.device;
+  const VkDeviceSize longest = gpu_.adapter.longest_texel_buffer * relume_format_bytes(picture.format);
+  view = make(vk.handle, vk.CreateBufferView, vk.DestroyBufferView,
+              {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+               .buffer = handle(),
+               .format = picture.vulkan_format,
+               .range = std::min<VkDeviceSize>(bytes_, longest)},
+              "view a buffer");
+  return view.get();
 }
 
 Timeline::Timeline(const Gpu& gpu, const api::Device& importer) : vk_(gpu.device) {

@@ -1,6 +1,7 @@
 // Memory and semaphores that both Vulkan and the pass can reach.
 #pragma once
 
+#include <map>
 #include <relume/relume.hpp>
 
 #include "vulkan/swapchain.hpp"
@@ -16,11 +17,14 @@ class FrameBuffer {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] bool is_exported() const { return static_cast<bool>(imported_); }
   [[nodiscard]] relume_image image(const Picture& picture) const;
+  [[nodiscard]] VkBufferView view(const Picture& picture);
 
  private:
+  const Gpu& gpu_;
   std::size_t bytes_;
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;
+  std::map<VkFormat, Owned<VkBufferView>> views_;
   api::Buffer imported_;
   void* mapped_ = nullptr;
 };

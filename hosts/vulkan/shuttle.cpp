@@ -5,17 +5,17 @@ namespace {
 
 constexpr VkPipelineStageFlags all_commands = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 constexpr VkImageLayout presentable = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
-constexpr VkImageSubresourceLayers colour{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 
-VkAccessFlags access_in(VkImageLayout layout) {
-  return layout == VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL ? VK_ACCESS_TRANSFER_READ_BIT
-                                                        : VK_ACCESS_TRANSFER_WRITE_BIT;
+VkImageLayout transfer_layout(Direction direction) {
+  return direction == Direction::capture ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+                                         : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
 }
 
 VkImageMemoryBarrier transition(VkImage image, VkImageLayout from, VkImageLayout to) {
   return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-          .srcAccessMask = from == presentable ? VkAccessFlags{VK_ACCESS_MEMORY_WRITE_BIT} : access_in(from),
-          .dstAccessMask = to == presentable ? 0 : access_in(to),
+          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+          .dstAccessMask = to == presentable ? 0 : any_access,
           .oldLayout = from,
           .newLayout = to,
           .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
@@ -43,19 +43,16 @@ Shuttle::Shuttle(const Gpu& gpu, const api::Device& importer, Route route, std::
   }
 }
 
-void Shuttle::capture(Queue queue, VkImage image, VkExtent2D extent, std::span<const VkSemaphore> waits) {
+void Shuttle::capture(Queue queue, const Swapchain& swapchain, std::uint32_t index,
+                      std::span<const VkSemaphore> waits) {
   reset_commands(queue.family);
   queue_ = queue;
-  image_ = image;
-  extent_ = extent;
+  swapchain_ = &swapchain;
+  index_ = index;
+  const bool computes = (gpu_.adapter.queue_families.at(queue.family).queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
+  view_ = swapchain.copy_shader && computes ? buffer_.view(swapchain.picture) : VK_NULL_HANDLE;
   ++trip_;
-
-  constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-  const VkBufferImageCopy whole{.imageSubresource = colour, .imageExtent = {extent.width, extent.height, 1}};
-  const VkBufferMemoryBarrier to_pass = departure();
-  begin(capture_, layout, nullptr);
-  vk_.CmdCopyImageToBuffer(capture_.commands, image, layout, buffer_.handle(), 1, &whole);
-  end(capture_, layout, &to_pass);
+  record(capture_.commands, Direction::capture, 0);
 
   wait_stages_.assign(waits.size(), all_commands);
   VkSemaphore signal = captured_ ? captured_->handle() : VK_NULL_HANDLE;
@@ -73,20 +70,9 @@ void Shuttle::capture(Queue queue, VkImage image, VkExtent2D extent, std::span<c
                     .pSignalSemaphores = &signal});
 }
 
-void Shuttle::restore(std::uint32_t left, std::size_t pixel_bytes, VkSemaphore signal) {
-  const bool copies = left < extent_.width;
-  if (copies) {
-    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-    const VkBufferImageCopy part{.bufferOffset = left * pixel_bytes,
-                                 .bufferRowLength = extent_.width,
-                                 .imageSubresource = colour,
-                                 .imageOffset = {static_cast<std::int32_t>(left), 0, 0},
-                                 .imageExtent = {extent_.width - left, extent_.height, 1}};
-    const VkBufferMemoryBarrier from_pass = arrival();
-    begin(restore_, layout, &from_pass);
-    vk_.CmdCopyBufferToImage(restore_.commands, buffer_.handle(), image_, layout, 1, &part);
-    end(restore_, layout, nullptr);
-  }
+void Shuttle::restore(std::uint32_t left, VkSemaphore signal) {
+  const bool copies = left < swapchain_->picture.extent.width;
+  if (copies) record(restore_.commands, Direction::restore, left);
 
   const bool waits = copies && finished_;
   VkSemaphore wait = waits ? finished_->handle() : VK_NULL_HANDLE;
@@ -127,28 +113,51 @@ void Shuttle::reset_commands(std::uint32_t family) {
   pool_ = std::move(pool);
 }
 
-void Shuttle::begin(const Leg& leg, VkImageLayout layout, const VkBufferMemoryBarrier* arrival) const {
+// The image is presentable after either leg, so that a trip can be cut short.
+void Shuttle::record(VkCommandBuffer commands, Direction direction, std::uint32_t left) const {
   const VkCommandBufferBeginInfo once{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  check(vk_.BeginCommandBuffer(leg.commands, &once), "record commands");
-  const VkImageMemoryBarrier barrier = transition(image_, presentable, layout);
-  vk_.CmdPipelineBarrier(leg.commands, all_commands, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr,
-                         arrival != nullptr ? 1 : 0, arrival, 1, &barrier);
+  check(vk_.BeginCommandBuffer(commands, &once), "record commands");
+  const bool by_shader = view_ != VK_NULL_HANDLE;
+  const bool captures = direction == Direction::capture;
+  const VkPipelineStageFlags stage =
+      by_shader ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT : VK_PIPELINE_STAGE_TRANSFER_BIT;
+  const VkImageLayout layout = by_shader ? VK_IMAGE_LAYOUT_GENERAL : transfer_layout(direction);
+  VkImage image = swapchain_->images.at(index_);
+  const VkImageMemoryBarrier take = transition(image, presentable, layout);
+  const VkImageMemoryBarrier give_back = transition(image, layout, presentable);
+  const VkBufferMemoryBarrier handover = captures ? departure() : arrival();
+
+  vk_.CmdPipelineBarrier(commands, all_commands, stage, 0, 0, nullptr, captures ? 0 : 1, &handover, 1, &take);
+  if (by_shader) {
+    swapchain_->copy_shader->record(commands, direction, index_, view_, left);
+  } else {
+    record_transfer(commands, direction, left);
+  }
+  vk_.CmdPipelineBarrier(commands, stage, all_commands | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, nullptr,
+                         captures ? 1 : 0, &handover, 1, &give_back);
+  check(vk_.EndCommandBuffer(commands), "record commands");
 }
 
-// The image is presentable after either leg, so that a trip can be cut short.
-void Shuttle::end(const Leg& leg, VkImageLayout layout, const VkBufferMemoryBarrier* departure) const {
-  const VkImageMemoryBarrier barrier = transition(image_, layout, presentable);
-  vk_.CmdPipelineBarrier(leg.commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
-                         all_commands | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, nullptr,
-                         departure != nullptr ? 1 : 0, departure, 1, &barrier);
-  check(vk_.EndCommandBuffer(leg.commands), "record commands");
+void Shuttle::record_transfer(VkCommandBuffer commands, Direction direction, std::uint32_t left) const {
+  const auto [width, height] = swapchain_->picture.extent;
+  const VkBufferImageCopy part{.bufferOffset = left * relume_format_bytes(swapchain_->picture.format),
+                               .bufferRowLength = width,
+                               .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                               .imageOffset = {static_cast<std::int32_t>(left), 0, 0},
+                               .imageExtent = {width - left, height, 1}};
+  VkImage image = swapchain_->images.at(index_);
+  if (direction == Direction::capture) {
+    vk_.CmdCopyImageToBuffer(commands, image, transfer_layout(direction), buffer_.handle(), 1, &part);
+  } else {
+    vk_.CmdCopyBufferToImage(commands, buffer_.handle(), image, transfer_layout(direction), 1, &part);
+  }
 }
 
 VkBufferMemoryBarrier Shuttle::departure() const {
   const bool exported = buffer_.is_exported();
   return {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-          .srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
           .dstAccessMask = exported ? 0 : VkAccessFlags{VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT},
           .srcQueueFamilyIndex = exported ? queue_.family : VK_QUEUE_FAMILY_IGNORED,
           .dstQueueFamilyIndex = exported ? VK_QUEUE_FAMILY_EXTERNAL : VK_QUEUE_FAMILY_IGNORED,
@@ -158,7 +167,7 @@ VkBufferMemoryBarrier Shuttle::departure() const {
 
 VkBufferMemoryBarrier Shuttle::arrival() const {
   VkBufferMemoryBarrier barrier = departure();
-  barrier.dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT;
+  barrier.dstAccessMask = any_access;
   std::swap(barrier.srcQueueFamilyIndex, barrier.dstQueueFamilyIndex);
   return barrier;
 }

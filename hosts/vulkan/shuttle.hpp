@@ -34,10 +34,11 @@ class Shuttle {
   [[nodiscard]] relume_image image(const Picture& picture) const { return buffer_.image(picture); }
 
   // A trip: capture(), then the pass, then restore() whatever became of the pass.
-  void capture(Queue queue, VkImage image, VkExtent2D extent, std::span<const VkSemaphore> waits);
+  void capture(Queue queue, const Swapchain& swapchain, std::uint32_t index,
+               std::span<const VkSemaphore> waits);
 
   // Copies the columns from `left` on back into the image, if there are any, and signals.
-  void restore(std::uint32_t left, std::size_t pixel_bytes, VkSemaphore signal);
+  void restore(std::uint32_t left, VkSemaphore signal);
 
   // With semaphores: makes the frame wait for this trip's capture and release its restore.
   void order(relume_frame& frame) const;
@@ -57,8 +58,8 @@ class Shuttle {
   };
 
   void reset_commands(std::uint32_t family);
-  void begin(const Leg& leg, VkImageLayout layout, const VkBufferMemoryBarrier* arrival) const;
-  void end(const Leg& leg, VkImageLayout layout, const VkBufferMemoryBarrier* departure) const;
+  void record(VkCommandBuffer commands, Direction direction, std::uint32_t left) const;
+  void record_transfer(VkCommandBuffer commands, Direction direction, std::uint32_t left) const;
   [[nodiscard]] VkBufferMemoryBarrier departure() const;
   [[nodiscard]] VkBufferMemoryBarrier arrival() const;
   void submit(Leg& leg, const VkSubmitInfo& work);
@@ -76,8 +77,9 @@ class Shuttle {
 
   std::uint64_t trip_ = 0;
   Queue queue_{};
-  VkImage image_ = VK_NULL_HANDLE;
-  VkExtent2D extent_{};
+  const Swapchain* swapchain_ = nullptr;
+  std::uint32_t index_ = 0;
+  VkBufferView view_ = VK_NULL_HANDLE;  // null: the driver copies
   std::vector<VkPipelineStageFlags> wait_stages_;
 };
 

@@ -42,14 +42,11 @@ Picture picture_of(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
       request.presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR) {
     fail(Fault::unsupported, "unsupported swapchain: it is stereo, protected or shared with the display");
   }
-  VkSurfaceCapabilitiesKHR capabilities{.currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR};
-  check(gpu.instance.GetPhysicalDeviceSurfaceCapabilitiesKHR(gpu.adapter.handle, request.surface,
-                                                             &capabilities),
-        "describe the window");
-  if ((capabilities.supportedUsageFlags & swapchain_usage) != swapchain_usage) {
+  if ((gpu.usage_offered_by(request.surface) & swapchain_usage) != swapchain_usage) {
     fail(Fault::unsupported, "unsupported swapchain: its images cannot be copied");
   }
-  return {request.imageExtent, format_of(request.imageFormat), encoding_of(request.imageColorSpace)};
+  return {request.imageExtent, format_of(request.imageFormat), encoding_of(request.imageColorSpace),
+          request.imageFormat};
 }
 
 Swapchain::Swapchain(const Gpu& gpu, VkSwapchainKHR handle, VkSurfaceKHR surface, const Picture& picture)

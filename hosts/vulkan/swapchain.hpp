@@ -2,9 +2,10 @@
 
 #include <relume/relume.h>
 
+#include <optional>
 #include <vector>
 
-#include "vulkan/gpu.hpp"
+#include "vulkan/copy_shader.hpp"
 
 namespace relume::vulkan {
 
@@ -16,6 +17,7 @@ struct Picture {
   VkExtent2D extent{};
   relume_format format = RELUME_FORMAT_NONE;
   relume_encoding encoding = RELUME_ENCODING_DISPLAY;
+  VkFormat vulkan_format = VK_FORMAT_UNDEFINED;
 
   [[nodiscard]] std::size_t bytes() const {
     return relume_format_bytes(format) * extent.width * extent.height;
@@ -31,6 +33,7 @@ struct Swapchain {
   VkSurfaceKHR surface;
   Picture picture;
   std::vector<VkImage> images;
+  std::optional<CopyShader> copy_shader;  // without it, the driver copies
   // One for each image: only when that image is acquired again is its present known to have stopped waiting.
   std::vector<Owned<VkSemaphore>> presentable;
 };

@@ -123,6 +123,15 @@ TEST_F(Store, ClampsOrIgnoresBadValuesAndSaysSo) {
   }
 }
 
+TEST_F(Store, ReadsASwitchThatMayBeAutomatic) {
+  EXPECT_EQ(read("copy_shader = Yes").copy_shader, Choice::on);
+  EXPECT_EQ(read("CopyShader=0 ; slow").copy_shader, Choice::off);
+  EXPECT_EQ(read("CopyShader=on\nCopyShader=AUTO").copy_shader, Choice::automatic);
+  EXPECT_EQ(complaints(), "");
+  EXPECT_EQ(read("CopyShader=fast").copy_shader, Choice::automatic);
+  EXPECT_THAT(complaints(), HasSubstr("CopyShader=fast: none of auto, on, off"));
+}
+
 TEST_F(Store, SurvivesFilesThatAreNoSettings) {
   for (const std::string& bytes : {std::string("\xFF\xFE\x00\xD8=\x00x", 7), std::string(1 << 20, '='),
                                    std::string(5000, '\0'), std::string("[\n]\n=\n\"\nModel=\xFF\xC0\n")}) {

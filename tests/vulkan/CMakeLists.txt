@@ -18,7 +18,7 @@ set_target_properties(vulkan_standin PROPERTIES OUTPUT_NAME VkLayer_standin
 configure_file(standin_layer.json ${PROJECT_BINARY_DIR}/standin/vulkan/explicit_layer.d/standin.json COPYONLY)
 
 relume_add_tests(vulkan
-  SOURCES ../files/command_line.cpp fixture.cpp layer_test.cpp programs_test.cpp
+  SOURCES ../files/command_line.cpp fixture.cpp copy_shader_test.cpp layer_test.cpp programs_test.cpp
   LIBRARIES relume_test_pictures relume_files relume::static ${XCB_LIBRARY}
   PROPERTIES TIMEOUT 300)
 add_dependencies(test_vulkan relume_cli vulkan_viewer vulkan_standin)

@@ -36,6 +36,13 @@ void Layer::SetUp() {
   if (system_manifest("explicit_layer.d", "VkLayer_khronos_validation").empty()) {
     GTEST_SKIP() << "the validation layer is not installed";
   }
+  make_home();
+  environment =
+      environment + Words{"VK_ICD_FILENAMES=" + lavapipe, "LP_NUM_THREADS=1", "VIEWER_VALIDATE=1",
+                          "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"};
+}
+
+void Layer::make_home() {
   const std::string home = folder.path();
   environment = {"env",
                  "--unset=DISPLAY",
@@ -45,11 +52,7 @@ void Layer::SetUp() {
                  "XDG_STATE_HOME=",
                  "XDG_DATA_HOME=" + home,
                  "XDG_RUNTIME_DIR=" + home,
-                 "XDG_DATA_DIRS=" + (build_folder() / "standin").string() + ":/usr/share",
-                 "VK_ICD_FILENAMES=" + lavapipe,
-                 "LP_NUM_THREADS=1",
-                 "VIEWER_VALIDATE=1",
-                 "VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"};
+                 "XDG_DATA_DIRS=" + (build_folder() / "standin").string() + ":/usr/share"};
 
   succeed({program(), "model", "synth", "--seed", "1", "--topology", "tiny", "-o", "tiny.safetensors"});
   fs::create_directories(folder / ".config/relume/vulkan_viewer");
@@ -113,7 +116,7 @@ void Layer::expect_enhanced(const std::string& frame, const std::string& untouch
   const std::string expected = "expected-" + untouched;
   if (!fs::exists(folder / expected)) {
     succeed({program(), "enhance", untouched, "-o", expected, "--model", "tiny.safetensors", "--device",
-             "cpu", "--head-scale", head_scale});
+             device, "--head-scale", head_scale});
   }
   convert(frame, get(untouched).size(), frame + ".png");
   const double with = psnr(frame + ".png", expected);

@@ -15,6 +15,7 @@ class Layer : public CommandLine {
 
   void SetUp() override;
   void TearDown() override;
+  void make_home();  // with the settings, the model and the scene
 
   bool has(const std::string& program) { return run({"sh", "-c", "command -v \"$0\"", program}).status == 0; }
   void start_display();
@@ -35,6 +36,10 @@ class Layer : public CommandLine {
   // The step that opens a window on "scene", which is also "scene.png".
   static Words open_scene(Size window = size);
 
+  static Words draw_and_save(const std::string& frame, int frames = 1) {
+    return {"draw", std::to_string(frames), "save", "0", frame};
+  }
+
   // A frame that was saved as BGRA must be what `relume enhance` makes of `untouched`.
   void expect_enhanced(const std::string& frame, const std::string& untouched = "scene.png");
   void expect_untouched(const std::string& frame);
@@ -44,9 +49,18 @@ class Layer : public CommandLine {
 
   Words environment;
   std::string display;
+  std::string device = "cpu";  // on which `relume enhance` makes the expected frame
 
  private:
   std::optional<files::Process> server_;
+};
+
+class Offscreen : public Layer {
+ protected:
+  void SetUp() override {
+    Layer::SetUp();
+    environment.emplace_back("VULKAN_STANDIN=offscreen");
+  }
 };
 
 }  // namespace relume::test

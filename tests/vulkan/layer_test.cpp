@@ -12,10 +12,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-Words draw_and_save(const std::string& frame, int frames = 1) {
-  return {"draw", std::to_string(frames), "save", "0", frame};
-}
-
 // Writes the program's own settings, and waits until the layer is due to look at them.
 Words change_settings(const std::string& lines) {
   return {"shell", "printf '" + lines + "' > .config/relume/vulkan_viewer/relume.ini; sleep 0.6"};
@@ -27,14 +23,6 @@ Words await_engine() {
           "until grep -q 'engine init ok' .local/state/relume/*/relume.log; do sleep 0.1; done; sleep 0.5"};
 }
 
-class Offscreen : public Layer {
- protected:
-  void SetUp() override {
-    Layer::SetUp();
-    environment.emplace_back("VULKAN_STANDIN=offscreen");
-  }
-};
-
 TEST_F(Layer, EnhancesEveryWindowOfEveryDevice) {
   START_DISPLAY();
   view({}, open_scene() + Words{"draw", "1", "device"} + open_scene({50, 70}) + open_scene() +
@@ -44,16 +32,22 @@ TEST_F(Layer, EnhancesEveryWindowOfEveryDevice) {
   EXPECT_THAT(log(), Not(HasSubstr("summary: 1")));
 }
 
-TEST_F(Layer, FortyResizesLeakNothing) {
+class CopiedBy : public Layer, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(, CopiedBy, testing::Values("driver", "shader"),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(CopiedBy, FortyResizesLeakNothing) {
   START_DISPLAY();
+  const bool by_shader = GetParam() == std::string_view("shader");
   Words steps = open_scene();
   for (int count = 1; count <= 40; ++count) {
     const Size next = count % 10 == 0 ? size : Size{33 + count * 7 % 90, 21 + count * 11 % 70};
     steps = steps + Words{"resize", std::to_string(next.width), std::to_string(next.height)};
     if (count == 10 || count == 40) steps = steps + draw_and_save("frame") + Words{"usage"};
   }
-  const std::string out = view({}, steps).out;
+  const std::string out = view({"--set", fmt::format("CopyShader={}", by_shader)}, steps).out;
   expect_enhanced("frame");
+  EXPECT_EQ(log().find("a shader copies") != std::string::npos, by_shader) << log();
 
   struct Usage {
     int kibibytes, files, threads;

@@ -2,6 +2,7 @@
 //
 // - device: later windows go to a new device
 // - open W H FORMAT SPACE FILE: a window that shows the file's bytes, repeated
+// - alternate FILE: the newest window shows this file on every second frame
 // - resize W H: one frame at the newest window's old size, then a new swap chain
 // - draw N: N frames, with one present for all windows of a device; prints the time a frame
 // - save INDEX FILE: the pixels that this window of the newest device shows
@@ -48,6 +49,13 @@ Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallback
   return handle;
 }
 
+std::string read_pixels(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string pixels(std::istreambuf_iterator<char>(stream), {});
+  if (pixels.empty()) throw std::runtime_error(file + " is empty");
+  return pixels;
+}
+
 struct Buffer {
   VkDevice device;
   VkBuffer handle;
@@ -80,7 +88,7 @@ struct Buffer {
 struct Window {
   VkExtent2D extent;
   VkSurfaceFormatKHR format;
-  std::string pixels;
+  std::vector<std::string> pictures;  // shown in turn
   xcb_window_t id = 0;
   VkSurfaceKHR surface = VK_NULL_HANDLE;
   VkSwapchainKHR swapchain = VK_NULL_HANDLE;
@@ -89,6 +97,7 @@ struct Window {
   VkSemaphore acquired[2]{};
   std::optional<Buffer> source;
   std::uint32_t index = 0;
+  std::size_t frames = 0;
 
   [[nodiscard]] std::size_t bytes() const {
     const bool wide =
@@ -147,10 +156,7 @@ class Device {
 
   void open(VkExtent2D extent, VkSurfaceFormatKHR format, const std::string& file) {
     static int left = 0;
-    std::ifstream stream(file, std::ios::binary);
-    Window& window =
-        windows_.emplace_back(extent, format, std::string(std::istreambuf_iterator<char>(stream), {}));
-    if (window.pixels.empty()) throw std::runtime_error(file + " is empty");
+    Window& window = windows_.emplace_back(extent, format, std::vector{read_pixels(file)});
     window.surface = reinterpret_cast<VkSurfaceKHR>(&window);
     if (screen) {
       window.id = screen->open_window(left, extent.width, extent.height);
@@ -161,6 +167,11 @@ class Device {
     }
     for (VkSemaphore& semaphore : window.acquired) semaphore = new_semaphore();
     recreate(window);
+  }
+
+  void alternate(const std::string& file) {
+    windows_.back().pictures.push_back(read_pixels(file));
+    recreate(windows_.back());
   }
 
   void resize(VkExtent2D extent) {
@@ -252,11 +263,12 @@ class Device {
     check(vkGetSwapchainImagesKHR(device_, window.swapchain, &count, window.images.data()));
     while (window.drawn.size() < count) window.drawn.push_back(new_semaphore());
 
-    const Buffer staging(device_, window.bytes(), true);
-    for (std::size_t at = 0; at < window.bytes(); ++at)
-      staging.bytes[at] = window.pixels[at % window.pixels.size()];
-    window.source.emplace(device_, window.bytes(), false);
-    const VkBufferCopy all{0, 0, window.bytes()};
+    const VkBufferCopy all{0, 0, window.pictures.size() * window.bytes()};
+    const Buffer staging(device_, all.size, true);
+    for (char* next = staging.bytes; const std::string& pixels : window.pictures) {
+      for (std::size_t at = 0; at < window.bytes(); ++at) *next++ = pixels[at % pixels.size()];
+    }
+    window.source.emplace(device_, all.size, false);
     vkCmdCopyBuffer(begin(), staging.handle, window.source->handle, 1, &all);
     submit({}, {});
     finish();
@@ -270,7 +282,8 @@ class Device {
     for (Window& window : windows_) {
       check(vkAcquireNextImageKHR(device_, window.swapchain, UINT64_MAX, window.acquired[turn_],
                                   VK_NULL_HANDLE, &window.index));
-      const VkBufferImageCopy region = window.whole();
+      VkBufferImageCopy region = window.whole();
+      region.bufferOffset = window.frames++ % window.pictures.size() * window.bytes();
       window.transition(commands, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
       vkCmdCopyBufferToImage(commands, window.source->handle, window.images[window.index],
                              VK_IMAGE_LAYOUT_GENERAL, 1, &region);
@@ -348,6 +361,8 @@ void follow(char** steps) {
       const VkSurfaceFormatKHR format{static_cast<VkFormat>(number()),
                                       static_cast<VkColorSpaceKHR>(number())};
       devices.back().open(extent, format, word());
+    } else if (step == "alternate") {
+      devices.back().alternate(word());
     } else if (step == "resize") {
       devices.back().resize({number(), number()});
     } else if (step == "draw") {
