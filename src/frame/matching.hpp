@@ -68,38 +68,53 @@ struct Moments {
   }
 };
 
-// One direction of the search at one level.
+// A vector that was tried for a cell, and the way on from it.
+struct Trial {
+  Match match;
+  Point step;
+};
+
+// One direction of the search at one level: a few guesses for each cell, and a descent from the best.
 struct Search {
+  static constexpr int guesses = 6;
+
   Brightness from, to;
   Matches coarser;  // absent at the top of the pyramid
   Matches matches;
+  Map<Trial> trials;  // the cells' rows once for each guess
 
-  // Takes the best of a few guesses, and then descends from it.
-  RELUME_PORTABLE void operator()(int x, int y) const {
-    constexpr int guesses = 6, descents = 1;
-    const Point first = guess(x, y, 0);
-    Match best{{}, 0x1p127F, 0};
-    Point step{};
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#pragma unroll 1  // one copy of the patch's code
-#endif
-    for (int trial = 0; trial < guesses + descents; ++trial) {
-      // A guess near the first would descend to the same place. A wave pays for its busiest lane only.
-      while (trial > 0 && trial < guesses && length(guess(x, y, trial) - first) < 1) ++trial;
-      const Point vector = trial < guesses ? guess(x, y, trial) : best.vector + step;
-      const Moments moments = compare(x * cell_side - 1, y * cell_side - 1, vector);
-      if (moments.error() < best.error) {
-        best = {vector, moments.error(), moments.contrast()};
-        step = moments.step();
-      } else if (trial >= guesses) {
-        step = 0.5F * step;
-      }
+  RELUME_PORTABLE void try_guess(int x, int y, int index) const {
+    const Point vector = guess(x, y, index);
+    // A guess near the first would descend to the same place.
+    const bool redundant = index > 0 && length(vector - guess(x, y, 0)) < 1;
+    trial(x, y, index) = redundant ? Trial{{{}, 0x1p127F, 0}, {}} : attempt(x, y, vector);
+  }
+
+  RELUME_PORTABLE void descend(int x, int y) const {
+    Trial best = trial(x, y, 0);
+    for (int index = 1; index < guesses; ++index) {
+      const Trial other = trial(x, y, index);
+      if (other.match.error < best.match.error) best = other;
     }
-    best.vector = best.vector + step;
-    matches(x, y) = best;
+    const Trial next = attempt(x, y, best.match.vector + best.step);
+    if (next.match.error < best.match.error) {
+      best = next;
+    } else {
+      best.step = 0.5F * best.step;
+    }
+    matches(x, y) = {best.match.vector + best.step, best.match.error, best.match.contrast};
   }
 
  private:
+  [[nodiscard]] RELUME_PORTABLE Trial& trial(int x, int y, int index) const {
+    return trials(x, index * matches.size.height + y);
+  }
+
+  [[nodiscard]] RELUME_PORTABLE Trial attempt(int x, int y, Point vector) const {
+    const Moments moments = compare(x * cell_side - 1, y * cell_side - 1, vector);
+    return {{vector, moments.error(), moments.contrast()}, moments.step()};
+  }
+
   // The coarser cell and its four neighbours, and last no motion at all, as of a caption or a HUD.
   [[nodiscard]] RELUME_PORTABLE Point guess(int x, int y, int index) const {
     if (index == 5) return {};
@@ -120,6 +135,8 @@ struct Search {
     Moments moments{};
 #ifdef __HIP_DEVICE_COMPILE__
 #pragma unroll 1  // a whole patch of loads and their addresses would halve a Radeon's occupancy
+#elif defined(__CUDA_ARCH__)
+#pragma unroll  // a level has too few cells to hide the wait for each row in turn
 #endif
     for (int row = 0; row <= patch_side; ++row) {
       float before = to.at(to_left, to_top + row);
@@ -137,16 +154,41 @@ struct Search {
   }
 };
 
-// Extent: a level's cells; twice as many rows of them with a search the other way.
-struct MatchStage {
-  static constexpr const char* kernel = "frame_match";
+// Both directions at one level. Their rows of cells lie one below the other.
+struct Searches {
   Search backward;  // from this frame to the previous one
-  Search forward;
+  Search forward;   // absent at the finest level
+
+  [[nodiscard]] RELUME_PORTABLE Size cells() const {
+    return {backward.matches.size.width, backward.matches.size.height + forward.matches.size.height};
+  }
+
+  template <class Action>
+  RELUME_PORTABLE void in_row(int y, Action action) const {
+    const int rows = backward.matches.size.height;
+    action(Search{y < rows ? backward : forward}, y < rows ? y : y - rows);
+  }
+};
+
+// A thread for each guess, since a level's cells alone would leave a GPU idle.
+// Extent: Searches::cells(), with its rows once for each guess.
+struct GuessStage {
+  static constexpr const char* kernel = "frame_guess";
+  Searches searches;
 
   RELUME_PORTABLE void operator()(int x, int y) const {
-    const int rows = backward.matches.size.height;
-    const Search search = y < rows ? backward : forward;
-    search(x, y < rows ? y : y - rows);
+    const int rows = searches.cells().height;
+    searches.in_row(y % rows, [&](const Search& search, int row) { search.try_guess(x, row, y / rows); });
+  }
+};
+
+// Extent: Searches::cells().
+struct MatchStage {
+  static constexpr const char* kernel = "frame_match";
+  Searches searches;
+
+  RELUME_PORTABLE void operator()(int x, int y) const {
+    searches.in_row(y, [&](const Search& search, int row) { search.descend(x, row); });
   }
 };
 

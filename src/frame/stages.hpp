@@ -17,6 +17,7 @@
   X(relume::frame::ShrinkStage, frame_shrink)              \
   X(relume::frame::BrightnessStage, frame_brightness)      \
   X(relume::frame::HalveStage, frame_halve)                \
+  X(relume::frame::GuessStage, frame_guess)                \
   X(relume::frame::MatchStage, frame_match)                \
   X(relume::frame::CountMatchesStage, frame_count_matches) \
   X(relume::frame::JudgeCutStage, frame_judge_cut)         \

@@ -36,6 +36,11 @@ MotionEstimator::MotionEstimator(Device& device, Queue& queue, Size picture)
     levels_.push_back(level);
     if (levels_.size() >= least_levels && longer_side(size) <= longest_top_side) break;
   }
+  const auto trials_for = [&](const frame::Matches& matches) {
+    return allocate<frame::Trial>(device, {matches.size.width, matches.size.height * frame::Search::guesses});
+  };
+  backward_trials_ = trials_for(levels_[finest].backward);
+  forward_trials_ = trials_for(levels_[finest + 1].forward);
 }
 
 void MotionEstimator::advance() {
@@ -54,10 +59,12 @@ void MotionEstimator::enqueue_pyramid(const frame::Source& source, frame::Map<fr
 void MotionEstimator::enqueue_search(frame::Survey survey, frame::Readings* readings) {
   Level coarser{};
   for (auto level = levels_.rbegin(); level != levels_.rend() && level->backward; coarser = *level++) {
-    const Size cells = level->backward.size;
-    queue_.run(frame::MatchStage{{level->current, level->previous, coarser.backward, level->backward},
-                                 {level->previous, level->current, coarser.forward, level->forward}},
-               {cells.width, cells.height * (level->forward ? 2 : 1)});
+    const frame::Searches searches{
+        {level->current, level->previous, coarser.backward, level->backward, backward_trials_},
+        {level->previous, level->current, coarser.forward, level->forward, forward_trials_}};
+    const Size cells = searches.cells();
+    queue_.run(frame::GuessStage{searches}, {cells.width, cells.height * frame::Search::guesses});
+    queue_.run(frame::MatchStage{searches}, cells);
   }
 
   const Level& judged = *std::ranges::find_if(levels_, [](const Level& level) {

@@ -32,7 +32,8 @@ class MotionEstimator {
 
   Queue& queue_;
   std::vector<Reservation> memory_;
-  std::vector<Level> levels_;  // the finest first
+  std::vector<Level> levels_;                                  // the finest first
+  frame::Map<frame::Trial> backward_trials_, forward_trials_;  // for one level at a time
   frame::Map<std::uint32_t> motion_;
 };
 
