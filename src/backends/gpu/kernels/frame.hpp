@@ -12,6 +12,7 @@ namespace relume::gpu {
   RELUME_KERNEL(name, stage_group_width* stage_group_height, StageArguments<Stage>) {              \
     const int x = wave::group_x() * stage_group_width + wave::thread_index() % stage_group_width;  \
     const int y = wave::group_y() * stage_group_height + wave::thread_index() / stage_group_width; \
+    wave::follow_previous_kernel();                                                                \
     if (x < arguments.extent.width && y < arguments.extent.height) arguments.stage(x, y);          \
   }
 // NOLINTEND(bugprone-macro-parentheses)

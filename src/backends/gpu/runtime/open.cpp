@@ -54,7 +54,7 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
     return gpu::import_semaphore(*context_, type, handle);
   }
 
-  std::unique_ptr<Queue> make_queue() override { return make_stream_queue(context_); }
+  std::unique_ptr<Queue> make_queue() override { return make_stream_queue(context_, family_); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
     return load_weights_(shared_from_this(), *model);
   }

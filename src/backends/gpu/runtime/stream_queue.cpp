@@ -94,8 +94,8 @@ class CudaGraph final : public Recording {
 
 class StreamQueue final : public GpuQueue {
  public:
-  explicit StreamQueue(std::shared_ptr<Context> context)
-      : context_(std::move(context)), driver_(context_->driver()) {
+  StreamQueue(std::shared_ptr<Context> context, Family family)
+      : context_(std::move(context)), driver_(context_->driver()), family_(family) {
     abi::Stream created = nullptr;
     context_->call("create a stream", driver_.create_stream, &created, abi::non_blocking_stream);
     stream_ = context_->own(created, driver_.destroy_stream);
@@ -205,7 +205,8 @@ class StreamQueue final : public GpuQueue {
     const Size groups{divide_up(call.extent.width, stage_group_width),
                       divide_up(call.extent.height, stage_group_height)};
     launch({context_->find_kernel(call.kernel, 0), groups, stage_group_width * stage_group_height, 0,
-            &arguments, round_up(sizeof arguments.extent + call.bytes, alignof(decltype(arguments)))});
+            &arguments, round_up(sizeof arguments.extent + call.bytes, alignof(decltype(arguments))),
+            family_ == Family::hopper});
   }
 
   void enqueue_semaphore(std::string_view action, decltype(Driver::wait_semaphores) function,
@@ -217,14 +218,15 @@ class StreamQueue final : public GpuQueue {
 
   std::shared_ptr<Context> context_;
   const Driver& driver_;
+  Family family_;
   SharedStream stream_;
   std::shared_ptr<abi::OpaqueEvent> finished_;
 };
 
 }  // namespace
 
-std::unique_ptr<GpuQueue> make_stream_queue(std::shared_ptr<Context> context) {
-  return std::make_unique<StreamQueue>(std::move(context));
+std::unique_ptr<GpuQueue> make_stream_queue(std::shared_ptr<Context> context, Family family) {
+  return std::make_unique<StreamQueue>(std::move(context), family);
 }
 
 }  // namespace relume::gpu

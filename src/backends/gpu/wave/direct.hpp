@@ -30,6 +30,9 @@ RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, cons
   }
 }
 
+// Here a kernel starts only when its predecessor has ended.
+RELUME_DEVICE void follow_previous_kernel() {}
+
 // All teams of a workgroup pass the same barriers, so the workgroup's barrier serves for both kinds.
 template <class Design>
 class Team {

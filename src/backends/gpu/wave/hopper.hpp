@@ -39,6 +39,12 @@ RELUME_DEVICE void start_copy(void* slot, const void* page, std::uint32_t bytes,
 RELUME_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 RELUME_DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
 
+// Opens a kernel that has nothing to do ahead of its predecessor's end. Its launch is hidden all the same.
+RELUME_DEVICE void follow_previous_kernel() {
+  let_next_kernel_start();
+  wait_for_previous_kernel();
+}
+
 // A place in a ring of slots. The parity tells one lap from the next.
 template <int Slots>
 struct RingPosition {
