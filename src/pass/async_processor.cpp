@@ -109,6 +109,7 @@ void AsyncProcessor::run_network_lane() {
       pipeline_.reserve(captured_);
       pipeline_.enqueue_into(captured_, making_.map());
       network_queue_->copy(making_.readings.as<std::byte>(), pipeline_.readings(), sizeof(frame::Readings));
+      pipeline_.fetch_readings();
       network_queue_->finish();
       making_.report = pipeline_.conclude(true);
     } catch (...) {

@@ -148,7 +148,6 @@ void Pipeline::enqueue(const Frame& frame, const frame::Outputs& outputs, frame:
   queue_.record(*network_ended_);
   enqueue_composition(outputs, kept);
   queue_.record(*ended_);
-  readings_.fetch();
 }
 
 void Pipeline::enqueue_survey() {

@@ -16,6 +16,7 @@ class Pipeline final : public Processor {
 
   void reserve(const Frame& frame) override;
   void enqueue(const Frame& frame, const frame::Outputs& outputs) override { enqueue(frame, outputs, {}); }
+  void fetch_readings() override { readings_.fetch(); }
   relume_report conclude(bool inputs_arrived) override;
   void warm_up(const Frame& frame) override;
 

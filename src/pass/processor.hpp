@@ -6,7 +6,7 @@
 namespace relume::pass {
 
 // Turns a frame on the device into outputs on the device, through the queue that it was made with. For each
-// frame the calls are: reserve, enqueue, and, once that queue has finished, conclude.
+// frame the calls are: reserve, enqueue, fetch_readings, and, once that queue has finished, conclude.
 class Processor {
  public:
   virtual ~Processor() = default;
@@ -14,6 +14,7 @@ class Processor {
   // Allocates what is missing. If it fails, nothing has been enqueued.
   virtual void reserve(const Frame& frame) = 0;
   virtual void enqueue(const Frame& frame, const frame::Outputs& outputs) = 0;
+  virtual void fetch_readings() {}  // apart from enqueue, so that the frame's signal need not wait for it
   virtual relume_report conclude(bool inputs_arrived) = 0;
 
   // Between frames: does ahead of time whatever would make such a frame slow.

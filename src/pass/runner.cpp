@@ -98,6 +98,7 @@ Outcome Runner::run_or_throw(const Job& job, bool wanted, DumpWriter* dump) {
   queue_->record(*written_);
   if (dump != nullptr) dump->enqueue_outputs(*queue_);
   enqueue_signal(job.signal);
+  if (wanted) processor_->fetch_readings();
   enqueue_downloads(*queue_, job);
   finish();
   if (!wanted) return outcome;

@@ -128,6 +128,7 @@ std::vector<StepTime> time_steps(pass::Context& context, std::shared_ptr<const W
   for (int index = 0; index < 2; ++index) {
     pipeline.reserve(frame);
     pipeline.enqueue(frame, outputs);
+    pipeline.fetch_readings();
     queue->finish();
     pipeline.conclude(true);
   }
