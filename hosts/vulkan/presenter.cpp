@@ -24,7 +24,7 @@ bool attempt(Action action) noexcept {
   }
 }
 
-// Other drivers' copies are shaders already, and a storage image can cost the program its compression.
+// Only NVIDIA's copies are known to be slow, and a storage image can cost the program its compression.
 bool chooses_copy_shader(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
   const hosts::Choice choice = session().settings()->copy_shader;
   if (choice == hosts::Choice::automatic ? !gpu.adapter.is_nvidia : choice == hosts::Choice::off)
