@@ -3,7 +3,7 @@
 
 build_packages=(
   g++ cmake ninja-build pkgconf
-  libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
+  libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
   libjpeg-dev libopenexr-dev libpng-dev
   glslang-tools libvulkan-dev libxcb1-dev
 )
@@ -11,7 +11,7 @@ build_packages=(
 radeon_packages=(clang-22 lld-22)
 
 test_packages=(
-  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context-dev
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context1.81-dev
   ffmpeg git llvm-22 python3 time
   mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
 )
