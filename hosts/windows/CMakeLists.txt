@@ -1,0 +1,46 @@
+set(imgui ${RELUME_WINDOWS_LIBRARIES}/src/imgui)
+add_library(relume_imgui STATIC ${imgui}/imgui.cpp ${imgui}/imgui_draw.cpp ${imgui}/imgui_tables.cpp
+            ${imgui}/imgui_widgets.cpp ${imgui}/backends/imgui_impl_dx12.cpp)
+target_include_directories(relume_imgui SYSTEM PUBLIC ${imgui} ${imgui}/backends)
+target_compile_definitions(relume_imgui PUBLIC ImTextureID=ImU64 IMGUI_DISABLE_WIN32_FUNCTIONS)
+target_compile_options(relume_imgui PRIVATE -w -O1
+                       "-DPFN_D3D12_SERIALIZE_ROOT_SIGNATURE=decltype(&D3D12SerializeRootSignature)")
+
+# One file serves under all three names, so it has the exports of all three.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS inject/exports.txt)
+file(STRINGS inject/exports.txt lines REGEX "^[a-z]")
+set(definitions "EXPORTS\n  forward_PlaySound @2 NONAME\n")
+set(forwards "")
+foreach(line ${lines})
+  string(REPLACE " " ";" names "${line}")
+  list(POP_FRONT names library)
+  foreach(name ${names})
+    string(APPEND definitions "  ${name} = forward_${name}\n")
+    string(APPEND forwards "RELUME_FORWARD(${library}, ${name})\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT proxy.def CONTENT "${definitions}")
+file(CONFIGURE OUTPUT forwards.inc CONTENT "${forwards}")
+
+add_library(relume_proxy MODULE
+  session.cpp
+  d3d12/abilities.cpp d3d12/bridge.cpp d3d12/courier.cpp d3d12/direct3d.cpp d3d12/formats.cpp d3d12/recorder.cpp
+  d3d12/shaders.cpp d3d12/storage.cpp
+  inject/dxgi_hooks.cpp inject/forward.cpp inject/modules.cpp inject/patch.cpp
+  overlay/overlay.cpp overlay/panel.cpp overlay/window_input.cpp
+  upscalers/fsr_calls.cpp upscalers/fsr_hooks.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/proxy.def)
+set_target_properties(relume_proxy PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+target_include_directories(relume_proxy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(relume_proxy PRIVATE -O1)
+target_link_libraries(relume_proxy PRIVATE relume_hosts_common relume_imgui)
+
+file(GLOB shader_files d3d12/shaders/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shader_files})
+execute_process(COMMAND sha256sum --check --quiet compiled.sha256 RESULT_VARIABLE stale
+                WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/d3d12/shaders)
+if(stale)
+  message(FATAL_ERROR "A shader has changed; run scripts/shaders")
+endif()
+set_source_files_properties(d3d12/shaders.cpp PROPERTIES OBJECT_DEPENDS "${shader_files}"
+                            COMPILE_DEFINITIONS RELUME_SHADERS="${CMAKE_CURRENT_SOURCE_DIR}/d3d12/shaders/")
