@@ -12,6 +12,12 @@ struct Key {
   std::string name = "none";
   int virtual_key = 0;       // Windows
   std::uint32_t keysym = 0;  // X11
+
+  // `pressed` has one of the two numbers.
+  [[nodiscard]] bool is(const Key& pressed) const {
+    return pressed.keysym != 0 ? pressed.keysym == keysym
+                               : virtual_key != 0 && pressed.virtual_key == virtual_key;
+  }
 };
 
 std::optional<Key> find_key(std::string_view name);

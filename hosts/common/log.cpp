@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "common/dlssnr_on_amd_lines.hpp"
 #include "common/text.hpp"
 
 namespace relume::hosts {
@@ -65,11 +66,9 @@ void Log::banner(const std::filesystem::path& program, const std::filesystem::pa
   if (std::filesystem::file_size(file_, error) > largest_log && !error) {
     std::filesystem::rename(file_, file_.parent_path() / "relume.old.log", error);
   }
-  // Scripts written for DLSS-NR-on-AMD cut the log at this form of words.
-  const std::string text =
-      fmt::format("dlssnr_amd v{} (build relume) loaded into {} as {} from {}; log {}; settings {}",
-                  RELUME_VERSION_TEXT, to_text(program.filename()), to_text(library.filename()),
-                  to_text(library.parent_path()), to_text(file_), to_text(settings_file));
+  const std::string text = fmt::format(lines::banner, RELUME_VERSION_TEXT, to_text(program.filename()),
+                                       to_text(library.filename()), to_text(library.parent_path()),
+                                       to_text(file_), to_text(settings_file));
   const std::scoped_lock lock(mutex_);
   append_to_file(file_, finished_line(text) + held_back_);
   held_back_.clear();

@@ -14,12 +14,14 @@ namespace {
 
 using Words = std::initializer_list<const char*>;  // in the order of the values, from 0
 
+constexpr Words mode_names{"offline", "inline", "async"};
+
 // The one list of the settings' names and ranges. A name, once released, stays.
 template <class AnySettings, class Visitor>
 void visit(AnySettings& settings, Visitor& each) {
   auto& look = settings.look;
   each.flag("Enabled", settings.enabled);
-  each.choice("Mode", settings.mode, {"offline", "inline", "async"});
+  each.choice("Mode", settings.mode, mode_names);
   each.number("WaitLimitMs", settings.wait_limit_ms, 50, 1000);
   each.text("Model", settings.model);
   each.word("Network", settings.network);
@@ -188,6 +190,8 @@ class Reader {
 };
 
 }  // namespace
+
+const char* name_of(relume_mode mode) { return mode_names.begin()[mode]; }
 
 std::vector<NamedValue> spell(const Settings& settings) {
   Speller speller;

@@ -20,7 +20,7 @@ enum class ColourEncoding { automatic, display, linear };
 struct Settings {
   bool enabled = true;
 
-  // A change to one of these needs a new Engine.
+  // A change to one of these loads the model again.
   relume_mode mode = RELUME_MODE_INLINE;
   int wait_limit_ms = 200;
   std::string model;  // empty: the built-in one
@@ -54,6 +54,8 @@ struct Settings {
   int dump_frames = 0;
   std::string dump_folder;  // empty: "dumps" beside the log
 };
+
+const char* name_of(relume_mode mode);
 
 struct NamedValue {
   std::string name;

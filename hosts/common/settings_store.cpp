@@ -7,8 +7,8 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "common/dlssnr_on_amd_settings.hpp"
 #include "common/ini.hpp"
-#include "common/legacy_settings.hpp"
 #include "common/text.hpp"
 
 namespace relume::hosts {
@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* own_name = "relume.ini";
 constexpr const char* own_section = "relume";
-constexpr const char* legacy_name = "dlssnr_on_amd.ini";
-constexpr const char* legacy_section = "DlssNrOnAmd";
+constexpr const char* dlssnr_on_amd_name = "dlssnr_on_amd.ini";
+constexpr const char* dlssnr_on_amd_section = "DlssNrOnAmd";
 constexpr std::uintmax_t largest_file = 1 << 18;
 constexpr int most_complaints = 20;
 
@@ -69,8 +69,9 @@ SettingsStore::SettingsStore(fs::path folder, Log& log, fs::path shared_folder)
 
 fs::path SettingsStore::file() const {
   std::error_code ignored;
-  const bool legacy = !fs::exists(folder_ / own_name, ignored) && fs::exists(folder_ / legacy_name, ignored);
-  return folder_ / (legacy ? legacy_name : own_name);
+  const bool theirs =
+      !fs::exists(folder_ / own_name, ignored) && fs::exists(folder_ / dlssnr_on_amd_name, ignored);
+  return folder_ / (theirs ? dlssnr_on_amd_name : own_name);
 }
 
 // Not mapped: an editor may cut the file short while we read it.
@@ -96,11 +97,11 @@ std::vector<SettingsStore::Source> SettingsStore::read_all() {
 }
 
 void SettingsStore::apply(const Source& source, Settings& settings) {
-  const bool legacy = source.path.filename() == legacy_name;
-  const char* const section = legacy ? legacy_section : own_section;
+  const bool theirs = source.path.filename() == dlssnr_on_amd_name;
+  const char* const section = theirs ? dlssnr_on_amd_section : own_section;
   std::vector<IniDocument::Entry> entries = IniDocument(source.bytes.value_or("")).entries();
-  if (legacy) {
-    assign_legacy_defaults(settings);
+  if (theirs) {
+    assign_dlssnr_on_amd_defaults(settings);
     // Windows takes the first of two equal keys, and Async has replaced Inline.
     std::ranges::reverse(entries);
     const auto async = std::ranges::find_if(entries.rbegin(), entries.rend(),
@@ -112,11 +113,11 @@ void SettingsStore::apply(const Source& source, Settings& settings) {
     std::string complaint;
     if (!entry.section.empty() && !same_name(entry.section, section)) {
       Settings scratch;
-      if (!legacy && assign(scratch, entry.name, entry.value).empty()) complaint = "not in [relume]; ignored";
+      if (!theirs && assign(scratch, entry.name, entry.value).empty()) complaint = "not in [relume]; ignored";
     } else if (entry.name.empty()) {
       complaint = "not of the form Name=value; ignored";
-    } else if (legacy) {
-      complaint = assign_legacy(settings, entry.name, entry.value);
+    } else if (theirs) {
+      complaint = assign_dlssnr_on_amd(settings, entry.name, entry.value);
     } else if (!same_name(entry.name, "Version")) {
       complaint = assign(settings, entry.name, entry.value);
     } else if (std::strtol(entry.value.c_str(), nullptr, 10) > settings_version) {
@@ -156,10 +157,15 @@ bool SettingsStore::reload() try {
   return false;
 }
 
-bool SettingsStore::save(const Settings& changed) try {
-  const std::vector<NamedValue> changes = differences(settings_, changed);
+Settings SettingsStore::with_changes(Settings settings, const std::vector<NamedValue>& changes) const {
+  for (const auto& [name, value] : changes) assign(settings, name, value);
+  anchor_paths(settings, folder_);
+  return settings;
+}
+
+bool SettingsStore::save(const std::vector<NamedValue>& changes) try {
   if (changes.empty()) return true;
-  settings_ = changed;
+  settings_ = with_changes(settings_, changes);
   // The player's latest word counts for more than the environment.
   for (const NamedValue& change : changes) {
     std::erase_if(overrides_, [&](const NamedValue& value) { return value.name == change.name; });

@@ -36,7 +36,11 @@ class SettingsStore {
 
   // Takes these settings, and writes those that changed to relume.ini. dlssnr_on_amd.ini is never written:
   // its values move to a new relume.ini. False if the file cannot be written; the change holds all the same.
-  bool save(const Settings& changed);
+  bool save(const std::vector<NamedValue>& changes);
+  bool save(const Settings& changed) { return save(differences(settings_, changed)); }
+
+  // With relative paths counted from `folder`. Any thread may call this one.
+  [[nodiscard]] Settings with_changes(Settings settings, const std::vector<NamedValue>& changes) const;
 
  private:
   struct Source {

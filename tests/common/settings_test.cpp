@@ -140,7 +140,7 @@ TEST_F(Store, SurvivesFilesThatAreNoSettings) {
   std::filesystem::remove(folder / "relume.ini");
   std::filesystem::create_directory(folder / "relume.ini");
   SettingsStore store(folder.path(), log);
-  EXPECT_FALSE(store.save({.enabled = false}));
+  EXPECT_FALSE(store.save(Settings{.enabled = false}));
   EXPECT_FALSE(store.get().enabled);
   EXPECT_THAT(complaints(), HasSubstr("not saved"));
 }

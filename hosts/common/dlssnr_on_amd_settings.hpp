@@ -9,9 +9,9 @@
 namespace relume::hosts {
 
 // Where that tool's defaults differ from ours.
-void assign_legacy_defaults(Settings& settings);
+void assign_dlssnr_on_amd_defaults(Settings& settings);
 
 // As assign(). Other programs keep keys of their own in this file, so an unknown one draws no complaint.
-std::string assign_legacy(Settings& settings, std::string_view name, std::string_view value);
+std::string assign_dlssnr_on_amd(Settings& settings, std::string_view name, std::string_view value);
 
 }  // namespace relume::hosts

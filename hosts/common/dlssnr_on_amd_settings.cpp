@@ -1,4 +1,4 @@
-#include "common/legacy_settings.hpp"
+#include "common/dlssnr_on_amd_settings.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -46,13 +46,13 @@ std::string assign_numbered(Settings& settings, const char* name, std::string_vi
 
 }  // namespace
 
-void assign_legacy_defaults(Settings& settings) {
+void assign_dlssnr_on_amd_defaults(Settings& settings) {
   settings.look.tone = 0;
   settings.look.tone_channels = 0;
   settings.history_before_upscaler = false;
 }
 
-std::string assign_legacy(Settings& settings, std::string_view name, std::string_view value) {
+std::string assign_dlssnr_on_amd(Settings& settings, std::string_view name, std::string_view value) {
   const auto is = [&](const char* known) { return same_name(known, name); };
   for (const auto& [theirs, ours] : renamed) {
     if (is(theirs)) return assign(settings, ours, value);

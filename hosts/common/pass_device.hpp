@@ -1,0 +1,25 @@
+// The device that the pass runs on, chosen by the settings and the game's GPU.
+#pragma once
+
+#include <relume/relume.hpp>
+
+#include "common/log.hpp"
+#include "common/settings.hpp"
+
+namespace relume::hosts {
+
+struct GameGpu {
+  relume_device_identity identity{};
+  std::uint32_t vendor = 0;  // its PCI number; 0 where other mods may have falsified it
+};
+
+struct PassDevice {
+  // Slow. "auto" is the game's own GPU and never another, nor the CPU. A failure is logged and thrown.
+  PassDevice(const Settings& settings, const GameGpu& game_gpu, Log& log);
+
+  api::Device device;
+  std::string name;
+  std::string why_copies;  // empty if the host should try to share memory with it
+};
+
+}  // namespace relume::hosts

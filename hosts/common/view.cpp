@@ -1,0 +1,102 @@
+#include "common/view.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/dlssnr_on_amd_lines.hpp"
+
+namespace relume::hosts {
+namespace {
+
+relume_pass_options options_for(const Settings& settings, const Host& host) {
+  relume_pass_options options = relume_pass_options_init();
+  const bool host_lags = settings.mode == RELUME_MODE_ASYNC && host.keeps_latest_residual;
+  options.mode = host_lags ? RELUME_MODE_OFFLINE : settings.mode;
+  options.wait_limit_ms = settings.wait_limit_ms;
+  return options;
+}
+
+const char* route_of(const relume_report& report) {
+  return (report.flags & RELUME_REPORT_ZERO_COPY) != 0 ? "zero-copy" : "copied";
+}
+
+}  // namespace
+
+View::View(GameSession& session, std::shared_ptr<const PassDevice> device, const api::Model& model,
+           const Settings& settings)
+    : session_(session),
+      device_(std::move(device)),
+      mode_(settings.mode),
+      pass_(device_->device, model, options_for(settings, session.host())) {}
+
+View::~View() {
+  try {
+    const relume_statistics statistics = pass_.statistics();
+    if (statistics.submitted == 0) return;
+    const double jobs = std::max<double>(timed_jobs_, 1);
+    session_.log().line(
+        "summary: {} of {} jobs done, {} host copies; mean {:.3f} ms in the pass, {:.3f} ms in the network",
+        statistics.completed, statistics.submitted, statistics.host_copies, device_ms_ / jobs,
+        network_ms_ / jobs);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it was only a line for the log
+  }
+}
+
+void View::begin_frame(const std::shared_ptr<const Settings>& settings) {
+  if (!std::exchange(was_sent_, false)) missed_ |= gap;
+  if (settings == settings_) return;
+  const std::uint64_t times = session_.times_switched_on();
+  if (std::exchange(times_switched_on_, times) != times) missed_ |= RELUME_FRAME_RESET;
+  pass_.configure(settings->look);
+  settings_ = settings;
+}
+
+void View::complete(relume_frame& frame) {
+  missed_ |= frame.flags & RELUME_FRAME_RESET;
+  frame.flags |= missed_;
+  if (settings_->encoding == ColourEncoding::display) frame.encoding = RELUME_ENCODING_DISPLAY;
+  if (settings_->encoding == ColourEncoding::linear) frame.encoding = RELUME_ENCODING_LINEAR;
+  if (settings_->exposure == 0) return;
+  frame.exposure = settings_->exposure;
+  frame.pre_exposure = 1;
+  frame.exposure_image = {};
+}
+
+void View::sent() {
+  missed_ = 0;
+  was_sent_ = true;
+  session_.count_sent();
+}
+
+void View::finished(const api::Outcome& outcome) {
+  const auto& [status, report] = outcome;
+  if (status != RELUME_OK) {
+    const std::string reason = pass_.statistics().reason;
+    session_.count_finished({reason.empty() ? "the latest frame was late" : reason});
+    return;
+  }
+  if (report.residual_job == 0) return;  // an async pass that has no result yet
+  ++timed_jobs_;
+  device_ms_ += report.device_ms;
+  network_ms_ += report.network_ms;
+  session_.log().once("network size {}x{}", report.model_width, report.model_height);
+  log_job(report);
+  session_.count_finished({.running = fmt::format("{:.1f} ms a frame at {}x{} on {}; {}, {}",
+                                                  report.device_ms, report.model_width, report.model_height,
+                                                  device_->name, name_of(mode_), route_of(report))});
+}
+
+// The first three, and every hundredth.
+void View::log_job(const relume_report& report) {
+  const std::uint64_t job = report.residual_job;
+  if (job < next_logged_job_) return;
+  next_logged_job_ = job < 3 ? job + 1 : (job / 100 + 1) * 100;
+  Log& log = session_.log();
+  log.line(lines::job, job, report.wait_ms + report.device_ms, report.network_ms, report.wait_ms,
+           (report.flags & RELUME_REPORT_HISTORY) != 0 ? "on" : "off", route_of(report));
+  if ((report.flags & RELUME_REPORT_METERED) != 0) {
+    log.line(lines::exposure, report.encoded_mean, report.exposure);
+  }
+}
+
+}  // namespace relume::hosts
