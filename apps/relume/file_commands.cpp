@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <relume/relume.hpp>
 
 #include "base/utf8.hpp"
 #include "commands.hpp"
@@ -50,6 +51,43 @@ void add_choice(CLI::App& command, const char* name, Value& value, const char* h
       ->option_text(fmt::format("{}", fmt::join(words, "|")));
 }
 
+void add_setting(CLI::App& command, const relume_setting_info& info, relume_settings& settings) {
+  const std::string flag = fmt::format("--{}", info.name);
+  if (info.words != nullptr) {
+    const std::vector<std::string> words(info.words, info.words + static_cast<int>(info.highest) + 1);
+    const auto choose = [&settings, info, words](const std::string& word) {
+      api::set_setting(settings, info.name, std::ranges::find(words, word) - words.begin());
+    };
+    const std::string help =
+        fmt::format("{} [{}]", info.summary, words[static_cast<int>(info.default_value)]);
+    command.add_option_function<std::string>(flag, choose, help)
+        ->check(CLI::IsMember(words))
+        ->option_text(fmt::format("{}", fmt::join(words, "|")));
+    return;
+  }
+  const auto set = [&settings, info](float value) { api::set_setting(settings, info.name, value); };
+  CLI::Option* option = command.add_option_function<float>(flag, set);
+  const std::string range = fmt::format("{:g}..{:g}", info.lowest, info.highest);
+  if ((info.flags & RELUME_SETTING_HAS_AUTO) != 0) {
+    option->transform([](const std::string& text) { return text == "auto" ? "-1" : text; })
+        ->check(between(info.lowest, info.highest) | between(-1, -1).description(""))
+        ->option_text(range + "|auto");
+  } else {
+    option->check(between(info.lowest, info.highest))->option_text(range);
+  }
+  const std::string usual = info.default_value < info.lowest ? "auto" : fmt::to_string(info.default_value);
+  option->description(fmt::format("{} [{}]", info.summary, usual));
+}
+
+// `use` is RELUME_SETTING_FOR_LINEAR, RELUME_SETTING_FOR_SEQUENCES, or 0 for the settings that are neither.
+void add_settings(CLI::App& command, relume_settings& settings, std::uint32_t use) {
+  for (const relume_setting_info& info : api::list_settings()) {
+    const bool belongs = (info.flags & (RELUME_SETTING_FOR_LINEAR | RELUME_SETTING_FOR_SEQUENCES)) == use;
+    // --history has more values here than the library's switch.
+    if (belongs && info.name != std::string_view("history")) add_setting(command, info, settings);
+  }
+}
+
 files::FrameRange parse_range(const std::string& text) {
   const char* const end = text.data() + text.size();
   files::FrameRange range{};
@@ -83,10 +121,7 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
       command, "--history", options.history,
       "auto: video, and pictures with motion vectors; on: all, estimating motion; still: all, unmoved",
       {{"auto", History::automatic}, {"on", History::on}, {"still", History::still}, {"off", History::off}});
-  add_choice(command, "--disocclusion", options.settings.disocclusion,
-             "Drop history that depth shows was hidden", {{"off", 0}, {"on", 1}});
-  add_choice(command, "--off-screen", options.settings.clamp_off_screen, "History from outside the picture",
-             {{"drop", 0}, {"clamp", 1}});
+  add_settings(command, options.settings, RELUME_SETTING_FOR_SEQUENCES);
   command
       .add_option_function<std::string>(
           "--frames", [&options](const std::string& text) { options.frames = parse_range(text); },
@@ -170,34 +205,11 @@ void add_compare(CLI::App& app) {
 
 void add_look_options(CLI::App& command, relume_settings& settings, float& exposure) {
   command.option_defaults()->group("Look");
-  add_number(command, "--intensity", settings.intensity, "How much of the change to apply", 0, 2);
-  add_choice(command, "--style", settings.style, "The network's style, with its grade",
-             {{"default", RELUME_STYLE_DEFAULT},
-              {"natural", RELUME_STYLE_NATURAL},
-              {"cinematic", RELUME_STYLE_CINEMATIC}});
-  add_number(command, "--tone", settings.tone, "Strength of changes to light and colour", 0, 2);
-  add_number(command, "--structure", settings.structure, "Strength of added detail", 0, 2);
-  command.add_option("--skin", settings.skin, "Structure on skin; by default as --structure")
-      ->check(between(0, 2) | between(-1, -1).description(""))
-      ->option_text("0..2");
-  add_choice(command, "--auto-mask", settings.auto_mask, "Let the network find skin",
-             {{"on", 1}, {"off", 0}});
-  add_choice(command, "--tone-channels", settings.tone_channels, "Off zeroes the network's two tone inputs",
-             {{"on", 1}, {"off", 0}});
-  add_number(command, "--head-scale", settings.head_scale, "Factor on the network's colour output", 0, 1);
-  add_number(command, "--model-resolution", settings.model_resolution,
-             "Run the network on this share of each side", 0.25, 1);
-
+  add_settings(command, settings, 0);
   command.option_defaults()->group("Linear and PQ input");
-  add_choice(command, "--curve", settings.curve, "How light becomes the picture that the network sees",
-             {{"reinhard", RELUME_CURVE_REINHARD},
-              {"srgb", RELUME_CURVE_SRGB},
-              {"shoulder", RELUME_CURVE_SHOULDER},
-              {"shoulder-max", RELUME_CURVE_SHOULDER_MAX}});
+  add_settings(command, settings, RELUME_SETTING_FOR_LINEAR);
   add_number(command, "--exposure", exposure, "Factor on light before the curve; metered by default", 0x1p-16,
              0x1p14);
-  add_number(command, "--colour-strength", settings.colour_strength,
-             "With the shoulder curves, 0 changes luminance only", 0, 1);
 }
 
 void add_file_commands(CLI::App& app) {

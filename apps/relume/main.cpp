@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <new>
 
+#include "backends/devices.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "commands.hpp"
@@ -28,14 +29,12 @@ Size parse_size(std::string_view text) {
 }
 
 std::string device_name_problem(std::string_view name) {
-  if (name == "auto" || name == "cpu" || name == "reference") return "";
-  const std::string_view kind = name.substr(0, name.find(':'));
-  int index = 0;
-  if ((kind == "cuda" || kind == "hip") &&
-      (kind == name || parse_count(name.substr(kind.size() + 1), index))) {
+  try {
+    check_device_name(name);
     return "";
+  } catch (const Failure& failure) {
+    return failure.what();
   }
-  return fmt::format("'{}' is none of auto, cpu, reference, cuda[:N] and hip[:N]", name);
 }
 
 int report(std::string_view message, ExitStatus status) {
@@ -83,7 +82,7 @@ CLI::Option* add_size_option(CLI::App& command, Size& size) {
 }
 
 CLI::Option* add_device_option(CLI::App& command, std::string& device) {
-  return command.add_option("--device", device, "auto, cpu, reference, cuda[:N] or hip[:N]")
+  return command.add_option("--device", device, device_names())
       ->check([](const std::string& name) { return device_name_problem(name); })
       ->type_name("DEVICE")
       ->capture_default_str();

@@ -3,6 +3,7 @@
  * - A call that can fail returns a relume_status, and relume_last_message() says why. Nothing throws or
  * aborts.
  * - Structs begin with their size, so that they can grow. Make each with its relume_*_init() function.
+ *   relume_device_identity, relume_image and relume_sync have no size, and never grow.
  * - Any thread may call any function. Handles may be released in any order, and releasing NULL does nothing.
  * - Text and paths are UTF-8. */
 #ifndef RELUME_RELUME_H
@@ -100,6 +101,33 @@ static inline relume_device_info relume_device_info_init(void) {
 
 /* Describes the device at `index`, from 0. Past the last one it returns RELUME_ERROR_NO_DEVICE. */
 RELUME_API relume_status relume_device_enumerate(uint32_t index, relume_device_info* info);
+
+/* A kind of device. Its texts last as long as the library. */
+typedef struct relume_backend_info {
+  uint32_t struct_size;
+  uint32_t pci_vendor; /* of the GPUs that it drives; 0 if it is bound to no maker */
+  const char* name;    /* "hip", as in a device's id */
+  const char* title;   /* "HIP" */
+  int32_t is_gpu;
+  int32_t reserved;
+} relume_backend_info;
+
+static inline relume_backend_info relume_backend_info_init(void) {
+  RELUME_DETAIL_BLANK(relume_backend_info, info);
+  return info;
+}
+
+/* In the order in which "auto" prefers them. Neither call loads a driver. */
+RELUME_API uint32_t relume_backend_count(void);
+RELUME_API relume_status relume_backend_describe(uint32_t index, relume_backend_info* info);
+
+/* As relume_device_enumerate, but it loads only the driver of the back end with that name. If there is no
+ * device at index 0, the message says why. */
+RELUME_API relume_status relume_backend_enumerate(const char* name, uint32_t index, relume_device_info* info);
+
+/* HIP is loaded from this file and no other. NULL, the default, takes the file that the environment variable
+ * RELUME_HIP_RUNTIME names, or else searches. It fails once another file is loaded. */
+RELUME_API relume_status relume_set_hip_runtime(const char* path);
 
 /* `id` is "cpu", "reference", "cuda[:N]", "hip[:N]", or "auto" (also NULL): the best GPU, else the CPU. */
 RELUME_API relume_status relume_device_open(const char* id, relume_device** device);
@@ -279,7 +307,10 @@ enum {
   RELUME_FRAME_PREMULTIPLIED = 4,    /* colour is multiplied by alpha. Alpha itself is never changed */
   RELUME_FRAME_JITTERED_COLOUR = 8,  /* the pass runs before the upscaler */
   RELUME_FRAME_JITTERED_MOTION = 16, /* the motion vectors include the jitter */
-  RELUME_FRAME_ESTIMATE_MOTION = 32  /* with no motion image: find motion and cuts from the colour */
+  RELUME_FRAME_ESTIMATE_MOTION = 32, /* with no motion image: find motion and cuts from the colour */
+  /* Frames were left out before this one. The history is of no use, but the scene is the same: the metered
+   * exposure, and an async pass's residual, carry over. */
+  RELUME_FRAME_GAP = 64
 };
 
 typedef struct relume_frame {
@@ -312,6 +343,11 @@ typedef struct relume_frame {
   float jitter[2];       /* in render pixels, as FSR takes it */
   float camera_near;     /* for the disocclusion test, in either order; 0 if unknown */
   float camera_far;
+
+  /* For dynamic resolution: the most that the colour's size will be; both 0 if it is fixed. While these stay
+   * the same, a change of the colour's size allocates nothing and keeps the history. */
+  uint32_t largest_width;
+  uint32_t largest_height;
 } relume_frame;
 
 static inline relume_frame relume_frame_init(void) {
@@ -322,7 +358,7 @@ static inline relume_frame relume_frame_init(void) {
   return frame;
 }
 
-/* ---- Passes ---- */
+/* ---- Settings ---- */
 
 typedef int32_t relume_style;
 enum { RELUME_STYLE_DEFAULT = 0, RELUME_STYLE_NATURAL = 1, RELUME_STYLE_CINEMATIC = 2 };
@@ -365,6 +401,51 @@ static inline relume_settings relume_settings_init(void) {
   return settings;
 }
 
+/* Hosts and bindings can list, parse and save the settings without naming any. Every value is a float. */
+typedef int32_t relume_setting_type;
+enum {
+  RELUME_SETTING_NUMBER = 0,
+  RELUME_SETTING_SWITCH = 1, /* 0 is "off" and 1 is "on" */
+  RELUME_SETTING_CHOICE = 2  /* an index into `words` */
+};
+
+enum {
+  RELUME_SETTING_RESETS_HISTORY = 1, /* when it changes */
+  RELUME_SETTING_HAS_AUTO = 2,       /* besides its range, it takes -1, which is spelled "auto" */
+  RELUME_SETTING_FOR_LINEAR = 4,     /* it does nothing to frames of RELUME_ENCODING_DISPLAY */
+  RELUME_SETTING_FOR_SEQUENCES = 8   /* it does nothing to a single picture */
+};
+
+/* Its texts last as long as the library. */
+typedef struct relume_setting_info {
+  uint32_t struct_size;
+  relume_setting_type type;
+  const char* name;         /* "head-scale": --head-scale on the command line, HeadScale in relume.ini */
+  const char* field;        /* of relume_settings: "head_scale" */
+  const char* summary;      /* one line for a help text */
+  const char* const* words; /* for the values from 0 to `highest`; NULL for a number */
+  float lowest;
+  float highest;
+  float default_value;
+  uint32_t flags; /* RELUME_SETTING_RESETS_HISTORY and the rest */
+} relume_setting_info;
+
+static inline relume_setting_info relume_setting_info_init(void) {
+  RELUME_DETAIL_BLANK(relume_setting_info, info);
+  return info;
+}
+
+RELUME_API uint32_t relume_setting_count(void);
+
+/* `index` is below relume_setting_count(). The order suits a menu, and may differ between releases. */
+RELUME_API relume_status relume_setting_describe(uint32_t index, relume_setting_info* info);
+
+/* `name` is a setting's name or its field. A value out of range is refused and nothing changes. */
+RELUME_API relume_status relume_setting_get(const relume_settings* settings, const char* name, float* value);
+RELUME_API relume_status relume_setting_set(relume_settings* settings, const char* name, float value);
+
+/* ---- Passes ---- */
+
 typedef int32_t relume_mode;
 enum {
   RELUME_MODE_OFFLINE = 0, /* no clock rules: every frame is processed, however long it takes */
@@ -392,7 +473,8 @@ enum {
   RELUME_REPORT_METERED = 4,     /* the exposure is the pass's own */
   RELUME_REPORT_ASYNC = 8,       /* the residual, and the figures below, are those of `residual_job` */
   RELUME_REPORT_NOT_FINITE = 16, /* the network gave NaN or infinity; those pixels are unchanged */
-  RELUME_REPORT_RESET = 32       /* nothing carried over to this frame */
+  RELUME_REPORT_RESET = 32,      /* nothing carried over to this frame */
+  RELUME_REPORT_DUMP_FAILED = 64 /* offline: the frame is whole, but its dump is not. The log says why */
 };
 
 typedef struct relume_report {
@@ -451,6 +533,11 @@ RELUME_API relume_status relume_pass_prepare(relume_pass* pass, const relume_fra
  * nothing will be written or signalled, and the caller shows its own frame. */
 RELUME_API relume_status relume_pass_submit(relume_pass* pass, const relume_frame* frame, uint64_t* job);
 
+/* Waits until the job's `signal` has been handed to the driver, not until it is reached. Vulkan asks for that
+ * before a present that depends on it. A real-time pass returns RELUME_PENDING at its limit; the job goes on.
+ * If the job has ended without a signal, this returns its error. */
+RELUME_API relume_status relume_pass_flush(relume_pass* pass, uint64_t job);
+
 /* The status of one of the last 64 jobs; 0 is the latest submitted. A real-time pass waits no longer than its
  * limit, and then gives the job up. `report` may be NULL. */
 RELUME_API relume_status relume_pass_wait(relume_pass* pass, uint64_t job, relume_report* report);
@@ -468,10 +555,10 @@ RELUME_API void relume_pass_release(relume_pass* pass);
 /* ---- Dumps ---- */
 
 /* Writes the next `frames` frames into an existing folder, starting with a reset so that they replay exactly.
- */
+ * Their numbers follow the highest in the folder, so no dump is replaced. */
 RELUME_API relume_status relume_pass_dump(relume_pass* pass, const char* folder, uint32_t frames);
 
-/* `path` is a dump's dlssnr_meta<job>.json. */
+/* `path` is a dump's dlssnr_meta<number>.json. */
 RELUME_API relume_status relume_dump_load(const char* path, relume_dump** dump);
 
 /* The dumped frame, without outputs, and its settings. The pixels are the dump's, and colour is RGBA32F. */

@@ -50,16 +50,27 @@ class Handle {
   std::unique_ptr<Object, Release> object_;
 };
 
+inline std::vector<relume_backend_info> list_backends() {
+  std::vector<relume_backend_info> backends(relume_backend_count(), relume_backend_info_init());
+  for (uint32_t index = 0; index < backends.size(); ++index) {
+    check(relume_backend_describe(index, &backends[index]));
+  }
+  return backends;
+}
+
 class Device : public Handle<relume_device, relume_device_release> {
  public:
   Device() = default;
   explicit Device(const std::string& id) { make(relume_device_open, id.c_str()); }
   explicit Device(const relume_device_identity& identity) { make(relume_device_open_matching, &identity); }
 
-  static std::vector<relume_device_info> list() {
+  // Of every back end, or of the one with that name.
+  static std::vector<relume_device_info> list(const char* backend = nullptr) {
     std::vector<relume_device_info> devices;
     for (relume_device_info info = relume_device_info_init();; devices.push_back(info)) {
-      const relume_status status = relume_device_enumerate(static_cast<uint32_t>(devices.size()), &info);
+      const auto index = static_cast<uint32_t>(devices.size());
+      const relume_status status = backend == nullptr ? relume_device_enumerate(index, &info)
+                                                      : relume_backend_enumerate(backend, index, &info);
       if (status == RELUME_ERROR_NO_DEVICE) return devices;
       check(status);
     }
@@ -152,6 +163,25 @@ class Semaphore : public Handle<relume_semaphore, relume_semaphore_release> {
   }
 };
 
+// Every setting, in an order that suits a menu.
+inline std::vector<relume_setting_info> list_settings() {
+  std::vector<relume_setting_info> settings(relume_setting_count(), relume_setting_info_init());
+  for (uint32_t index = 0; index < settings.size(); ++index) {
+    check(relume_setting_describe(index, &settings[index]));
+  }
+  return settings;
+}
+
+inline float get_setting(const relume_settings& settings, const char* name) {
+  float value = 0;
+  check(relume_setting_get(&settings, name, &value));
+  return value;
+}
+
+inline void set_setting(relume_settings& settings, const char* name, float value) {
+  check(relume_setting_set(&settings, name, value));
+}
+
 // What became of a job: RELUME_OK, or a positive status.
 struct Outcome {
   relume_status status = RELUME_OK;
@@ -178,6 +208,8 @@ class Pass : public Handle<relume_pass, relume_pass_release> {
     check(relume_pass_submit(get(), &frame, &job));
     return job;
   }
+  // Whether the job's signal has been handed to the driver.
+  bool flush(uint64_t job) { return check(relume_pass_flush(get(), job)) == RELUME_OK; }
   Outcome wait(uint64_t job = 0) { return outcome_of(relume_pass_wait, job); }
   Outcome poll(uint64_t job = 0) { return outcome_of(relume_pass_poll, job); }
   Outcome run(const relume_frame& frame) { return outcome_of(relume_pass_run, &frame); }

@@ -1,10 +1,9 @@
 #include "backends/devices.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 #include <optional>
-#include <tuple>
 
 #include "backends/cpu/cpu.hpp"
 #include "backends/gpu/launch/weights.hpp"
@@ -17,54 +16,38 @@
 namespace relume {
 namespace {
 
+std::shared_ptr<Device> open_gpu(const DeviceInfo& info) { return gpu::open_gpu(info, gpu::load_weights); }
+
+// docs/api.md has the same table.
+constexpr auto backends = std::to_array<Backend>({
+    {"hip", "HIP", true, 0x1002, [] { return gpu::list_gpus(gpu::Api::hip); }, open_gpu},
+    {"cuda", "CUDA", true, 0x10DE, [] { return gpu::list_gpus(gpu::Api::cuda); }, open_gpu},
+    {"cpu", "CPU", false, 0, [] { return DeviceList{{cpu_device_info()}}; },
+     [](const DeviceInfo&) { return make_cpu_device(); }},
+    {"reference", "Reference", false, 0, [] { return DeviceList{{reference_device_info()}}; },
+     [](const DeviceInfo&) { return make_reference_device(); }},
+});
+
 struct Request {
-  Backend backend;
+  const Backend& backend;
   std::optional<int> index;  // without one, the best device
 };
 
 Request parse_name(std::string_view name) {
-  if (name == "cpu") return {Backend::cpu};
-  if (name == "reference") return {Backend::reference};
-  const std::string_view family = name.substr(0, name.find(':'));
-  if (family == "cuda" || family == "hip") {
-    Request request{family == "cuda" ? Backend::cuda : Backend::hip};
-    if (family == name) return request;
-    const std::string_view number = name.substr(family.size() + 1);
-    const auto [end, error] = std::from_chars(number.begin(), number.end(), request.index.emplace());
-    if (error == std::errc{} && end == number.end() && !number.starts_with('-')) return request;
+  for (const Backend& backend : backends) {
+    if (name == backend.name) return {backend};
+    if (!backend.is_gpu || name.substr(0, name.find(':')) != backend.name) continue;
+    const std::string_view number = name.substr(name.find(':') + 1);
+    int index = 0;
+    const auto [end, error] = std::from_chars(number.begin(), number.end(), index);
+    if (error == std::errc{} && end == number.end() && !number.starts_with('-')) return {backend, index};
   }
-  fail(Fault::invalid_argument, "'{}' is no device; use auto, cpu, reference, cuda[:N] or hip[:N]",
-       printable(name));
-}
-
-// What one back end finds on this machine.
-struct Survey {
-  std::vector<DeviceInfo> devices;
-  std::string why_none;
-};
-
-Survey survey(Backend backend) {
-  switch (backend) {
-    case Backend::cpu: return {{cpu_device_info()}};
-    case Backend::cuda:
-    case Backend::hip: {
-      gpu::GpuList list = gpu::list_gpus(backend);
-      return {std::move(list.devices), std::move(list.why_empty)};
-    }
-    case Backend::reference: return {{reference_device_info()}};
-    default: return {{}, "this build has no such back end"};
-  }
+  fail(Fault::invalid_argument, "'{}' is no device; use {}", printable(name), device_names());
 }
 
 std::shared_ptr<Device> open(const DeviceInfo& device) {
   if (!device.unusable.empty()) fail(Fault::no_device, "{}: {}", device.id, device.unusable);
-  switch (device.backend) {
-    case Backend::cpu: return make_cpu_device();
-    case Backend::cuda:
-    case Backend::hip: return gpu::open_gpu(device, gpu::load_weights);
-    case Backend::reference: return make_reference_device();
-    default: fail(Fault::no_device, "{}: this build has no such back end", device.id);
-  }
+  return parse_name(device.id).backend.open(device);
 }
 
 // Lower is better. With an integrated Radeon beside a card, the card is often not device 0.
@@ -72,8 +55,8 @@ int rank(const DeviceInfo& device) { return (device.unusable.empty() ? 0 : 2) + 
 
 std::shared_ptr<Device> open_named(std::string_view name) {
   const Request request = parse_name(name);
-  const Survey found = survey(request.backend);
-  if (found.devices.empty()) fail(Fault::no_device, "{}: {}", name, found.why_none);
+  const DeviceList found = request.backend.list();
+  if (found.devices.empty()) fail(Fault::no_device, "{}: {}", name, found.why_empty);
   if (!request.index) return open(*std::ranges::min_element(found.devices, {}, rank));
   const auto device = std::ranges::find(found.devices, *request.index, &DeviceInfo::index);
   if (device == found.devices.end()) {
@@ -86,63 +69,74 @@ void add_cause(std::string& causes, std::string_view cause) {
   causes.append(causes.empty() ? "" : "; ").append(cause);
 }
 
-std::vector<DeviceInfo> survey_gpus(std::string& causes) {
-  std::vector<DeviceInfo> gpus;
-  for (const Backend backend : {Backend::hip, Backend::cuda}) {
-    const Survey found = survey(backend);
-    if (found.devices.empty()) {
-      add_cause(causes, fmt::format("{}: {}", backend == Backend::hip ? "hip" : "cuda", found.why_none));
-    }
-    gpus.insert(gpus.end(), found.devices.begin(), found.devices.end());
+// `why_empty` has the reason of each back end that finds none.
+DeviceList list_gpus() {
+  DeviceList gpus;
+  for (const Backend& backend : backends) {
+    if (!backend.is_gpu) continue;
+    const DeviceList found = backend.list();
+    if (found.devices.empty())
+      add_cause(gpus.why_empty, fmt::format("{}: {}", backend.name, found.why_empty));
+    gpus.devices.insert(gpus.devices.end(), found.devices.begin(), found.devices.end());
   }
   return gpus;
 }
 
-std::shared_ptr<Device> open_best(Fallback fallback) {
-  std::string causes;
-  std::vector<DeviceInfo> gpus = survey_gpus(causes);
-  std::ranges::sort(gpus, {}, [](const DeviceInfo& gpu) {
-    return std::tuple(rank(gpu), gpu.backend != Backend::hip, gpu.index);
-  });
+std::shared_ptr<Device> open_best() {
+  std::vector<DeviceInfo> gpus = list_gpus().devices;
+  std::ranges::stable_sort(gpus, {}, rank);
   for (const DeviceInfo& gpu : gpus) {
     try {
       return open(gpu);
-    } catch (const Failure& failure) {
-      add_cause(causes, failure.what());
+    } catch (const Failure&) {
+      continue;  // the caller sees what was chosen, and opening this one by name gives the cause
     }
   }
-  if (fallback == Fallback::gpu_only) fail(Fault::no_device, "no usable GPU ({})", causes);
   return open_named("cpu");
-}
-
-bool same_address(std::string_view left, std::string_view right) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !left.empty() && std::ranges::equal(left, right, {}, lower, lower);
 }
 
 }  // namespace
 
+std::span<const Backend> all_backends() { return backends; }
+
+std::string device_names() {
+  std::string names = "auto";
+  for (const Backend& backend : backends) {
+    const char* separator = &backend == &backends.back() ? " or " : ", ";
+    names += fmt::format("{}{}{}", separator, backend.name, backend.is_gpu ? "[:N]" : "");
+  }
+  return names;
+}
+
+const Backend& backend_named(std::string_view name) {
+  const Request request = parse_name(name);
+  if (request.index)
+    fail(Fault::invalid_argument, "'{}' is a device; its back end is {}", name, request.backend.name);
+  return request.backend;
+}
+
+void check_device_name(std::string_view name) {
+  if (name != "auto") parse_name(name);
+}
+
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices;
-  for (const Backend backend : {Backend::hip, Backend::cuda, Backend::cpu, Backend::reference}) {
-    const Survey found = survey(backend);
-    devices.insert(devices.end(), found.devices.begin(), found.devices.end());
-  }
+  for (const Backend& backend : backends)
+    std::ranges::move(backend.list().devices, std::back_inserter(devices));
   return devices;
 }
 
 std::string why_no_gpu() {
-  std::string causes;
-  return survey_gpus(causes).empty() ? causes : "";
+  const DeviceList gpus = list_gpus();
+  return gpus.devices.empty() ? gpus.why_empty : "";
 }
 
-std::shared_ptr<Device> open_device(std::string_view name, Fallback fallback) {
-  return name == "auto" ? open_best(fallback) : open_named(name);
+std::shared_ptr<Device> open_device(std::string_view name) {
+  return name == "auto" ? open_best() : open_named(name);
 }
 
 std::shared_ptr<Device> open_matching_device(const DeviceIdentity& identity) {
-  std::string causes;
-  const std::vector<DeviceInfo> gpus = survey_gpus(causes);
+  auto [gpus, causes] = list_gpus();
   for (const DeviceInfo& gpu : gpus) {
     if (identity.luid && gpu.luid == identity.luid) return open(gpu);
   }
@@ -150,7 +144,9 @@ std::shared_ptr<Device> open_matching_device(const DeviceIdentity& identity) {
     if (identity.uuid && gpu.uuid == identity.uuid) return open(gpu);
   }
   for (const DeviceInfo& gpu : gpus) {
-    if (same_address(identity.pci_address, gpu.pci_address)) return open(gpu);
+    const std::string& address = identity.pci_address;
+    if (!address.empty() && boost::iequals(address, gpu.pci_address, std::locale::classic()))
+      return open(gpu);
   }
   for (const DeviceInfo& gpu : gpus) add_cause(causes, fmt::format("{} is another, {}", gpu.id, gpu.name));
   fail(Fault::no_device, "no GPU has the LUID, UUID or PCI address that was asked for ({})", causes);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,19 +13,34 @@
 
 namespace relume {
 
+struct Backend {
+  const char* name;  // a GPU's id is "NAME:INDEX"
+  const char* title;
+  bool is_gpu;
+  std::uint32_t pci_vendor;
+  DeviceList (*list)();  // loads this back end's driver and no other
+  std::shared_ptr<Device> (*open)(const DeviceInfo& usable);
+};
+
+// In the order in which `auto` prefers them.
+std::span<const Backend> all_backends();
+
+std::string device_names();  // "auto, hip[:N], ..."
+
+// These two fail with Fault::invalid_argument and the names that there are. Neither loads a driver.
+const Backend& backend_named(std::string_view name);
+void check_device_name(std::string_view name);
+
 // Every device of this machine: the GPUs, unusable ones included, then `cpu` and `reference`.
 std::vector<DeviceInfo> list_devices();
 
 // What each driver says, if neither lists a GPU. Otherwise empty.
 std::string why_no_gpu();
 
-// What `auto` may settle for. A game is better off without the pass than with the CPU.
-enum class Fallback { cpu, gpu_only };
-
-// Opens `auto`, `cpu`, `reference`, `cuda[:N]` or `hip[:N]`. Only `auto` falls back: from a discrete GPU to
-// an integrated one to the CPU; the device's info() says what it chose. Fails with Fault::invalid_argument
-// for any other name, and with Fault::no_device and the cause if the device is missing or unusable.
-std::shared_ptr<Device> open_device(std::string_view name, Fallback fallback = Fallback::cpu);
+// Opens `auto`, or a back end's best device by its name, or a GPU by its id. Only `auto` falls back: from a
+// discrete GPU to an integrated one to the CPU; the device's info() says what it chose. Fails with
+// Fault::no_device and the cause if the device is missing or unusable.
+std::shared_ptr<Device> open_device(std::string_view name);
 
 // How another API knows a GPU. Any part may be missing.
 struct DeviceIdentity {

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_library(relume_pass_objects OBJECT
-  api_devices.cpp api_passes.cpp async_processor.cpp built_in_model.cpp context.cpp dump.cpp job.cpp
+  api_devices.cpp api_passes.cpp api_settings.cpp settings.cpp async_processor.cpp built_in_model.cpp context.cpp dump.cpp job.cpp
   motion_estimator.cpp pass.cpp pipeline.cpp runner.cpp status.cpp transfers.cpp)
 target_include_directories(relume_pass_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(relume_pass_objects PRIVATE RELUME_EXPORTS)

@@ -2,12 +2,14 @@
 #include <algorithm>
 
 #include "backends/devices.hpp"
+#include "backends/gpu/runtime/libraries.hpp"
 #include "base/files.hpp"
 #include "model/formats/load.hpp"
 #include "model/synthetic.hpp"
 #include "pass/boundary.hpp"
 #include "pass/built_in_model.hpp"
 #include "pass/handles.hpp"
+#include "pass/settings.hpp"
 
 using namespace relume;
 using namespace relume::pass;
@@ -21,7 +23,7 @@ void set_text(char (&field)[capacity], std::string_view text) {
 
 relume_device_info describe(const DeviceInfo& device) {
   relume_device_info info = relume_device_info_init();
-  info.is_gpu = device.is_gpu();
+  info.is_gpu = device.is_gpu;
   info.is_integrated = device.integrated;
   info.compute_units = device.compute_units;
   info.driver_version = device.driver_version;
@@ -116,6 +118,35 @@ relume_status relume_device_enumerate(uint32_t index, relume_device_info* info) 
     if (index >= devices.size()) fail(Fault::no_device, "there are only {} devices", devices.size());
     write_struct(info, describe(devices[index]), "info");
   });
+}
+
+uint32_t relume_backend_count() { return all_backends().size(); }
+
+relume_status relume_backend_describe(uint32_t index, relume_backend_info* info) {
+  return guarded([&] {
+    check_range("index", index, 0, relume_backend_count() - 1);
+    const Backend& backend = all_backends()[index];
+    relume_backend_info description = relume_backend_info_init();
+    description.pci_vendor = backend.pci_vendor;
+    description.name = backend.name;
+    description.title = backend.title;
+    description.is_gpu = backend.is_gpu;
+    write_struct(info, description, "info");
+  });
+}
+
+relume_status relume_backend_enumerate(const char* name, uint32_t index, relume_device_info* info) {
+  return guarded([&] {
+    const DeviceList list = backend_named(&required(name, "name")).list();
+    if (list.devices.empty()) fail(Fault::no_device, "{}: {}", name, list.why_empty);
+    if (index >= list.devices.size())
+      fail(Fault::no_device, "{}: there are only {} devices", name, list.devices.size());
+    write_struct(info, describe(list.devices[index]), "info");
+  });
+}
+
+relume_status relume_set_hip_runtime(const char* path) {
+  return guarded([&] { gpu::choose_hip_library(path == nullptr ? "" : path); });
 }
 
 relume_status relume_device_open(const char* id, relume_device** device) {

@@ -54,6 +54,10 @@ relume_status relume_pass_submit(relume_pass* pass, const relume_frame* frame, u
   return status;
 }
 
+relume_status relume_pass_flush(relume_pass* pass, uint64_t job) {
+  return guarded([&] { return required(pass, "pass").flush(job); });
+}
+
 relume_status relume_pass_wait(relume_pass* pass, uint64_t job, relume_report* report) {
   return guarded([&] { return hand_over(required(pass, "pass").wait(job), report); });
 }

@@ -47,14 +47,22 @@ relume_status make_handle(Handle** handle, Make make) noexcept {
   });
 }
 
-// A struct's size in the first release that had it. Specialise this when a struct grows.
-template <class Struct>
-inline constexpr std::size_t first_size = sizeof(Struct);
+// A struct's size in the first release that had it. These numbers never change.
+constexpr std::size_t first_size(const relume_backend_info*) { return 32; }
+constexpr std::size_t first_size(const relume_device_info*) { return 536; }
+constexpr std::size_t first_size(const relume_external_memory*) { return 56; }
+constexpr std::size_t first_size(const relume_frame*) { return 440; }
+constexpr std::size_t first_size(const relume_model_info*) { return 40; }
+constexpr std::size_t first_size(const relume_pass_options*) { return 16; }
+constexpr std::size_t first_size(const relume_report*) { return 56; }
+constexpr std::size_t first_size(const relume_setting_info*) { return 56; }
+constexpr std::size_t first_size(const relume_settings*) { return 60; }
+constexpr std::size_t first_size(const relume_statistics*) { return 328; }
 
 template <class Struct>
 std::size_t size_of_callers(const Struct* given, const char* name) {
   const std::size_t size = required(given, name).struct_size;
-  if (size < first_size<Struct>) {
+  if (size < first_size(given)) {
     fail(Fault::invalid_argument, "{} has a struct_size of {}; make it with its init function", name, size);
   }
   return size;

@@ -47,20 +47,9 @@ void for_each_field(relume_frame& given, relume_settings& settings, Visit visit)
   visit("jitter_y", given.jitter[1]);
   visit("camera_near", given.camera_near);
   visit("camera_far", given.camera_far);
-  visit("style", settings.style);
-  visit("tone", settings.tone);
-  visit("structure", settings.structure);
-  visit("skin", settings.skin);
-  visit("auto_mask", settings.auto_mask);
-  visit("tone_channels", settings.tone_channels);
-  visit("intensity", settings.intensity);
-  visit("colour_strength", settings.colour_strength);
-  visit("head_scale", settings.head_scale);
-  visit("model_resolution", settings.model_resolution);
-  visit("curve", settings.curve);
-  visit("history", settings.history);
-  visit("clamp_off_screen", settings.clamp_off_screen);
-  visit("disocclusion", settings.disocclusion);
+  for (const Setting& setting : all_settings()) {
+    std::visit([&](auto member) { visit(setting.field, settings.*member); }, setting.member);
+  }
 }
 
 std::filesystem::path raw_file(const std::filesystem::path& folder, const char* name, std::uint64_t job) {

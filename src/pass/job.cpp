@@ -14,8 +14,8 @@ using frame::Format;
 
 constexpr std::uint32_t convention_flags =
     RELUME_FRAME_PREMULTIPLIED | RELUME_FRAME_JITTERED_COLOUR | RELUME_FRAME_JITTERED_MOTION;
-constexpr std::uint32_t known_flags =
-    convention_flags | RELUME_FRAME_RESET | RELUME_FRAME_STILL | RELUME_FRAME_ESTIMATE_MOTION;
+constexpr std::uint32_t known_flags = convention_flags | RELUME_FRAME_RESET | RELUME_FRAME_STILL |
+                                      RELUME_FRAME_ESTIMATE_MOTION | RELUME_FRAME_GAP;
 
 // The formats from `first` to `last`, a bit for each.
 constexpr unsigned formats(Format first, Format last) {
@@ -141,14 +141,9 @@ frame::Source Frame::source() const {
 bool Frame::breaks_with(const Frame& earlier) const {
   const auto discrete = [](const Frame& frame) {
     return std::tuple(frame.size(), frame.model_size(), frame.given.encoding, frame.given.depth_kind,
-                      frame.given.flags & convention_flags, frame.settings.curve, frame.settings.style,
-                      frame.settings.auto_mask != 0, frame.settings.tone_channels != 0);
+                      frame.given.flags & convention_flags);
   };
-  const auto moved = [&](float relume_settings::* control) {
-    return std::abs(settings.*control - earlier.settings.*control) > 1e-5F;
-  };
-  return discrete(*this) != discrete(earlier) || moved(&relume_settings::tone) ||
-         moved(&relume_settings::structure) || moved(&relume_settings::skin);
+  return discrete(*this) != discrete(earlier) || change_resets_history(earlier.settings, settings);
 }
 
 std::size_t span_bytes(const frame::Image& image) {
@@ -164,12 +159,6 @@ frame::Image packed_image(Format format, Size size, void* pixels) {
 int Job::host_images() const {
   return static_cast<int>(std::ranges::count_if(
       attachments, [](const Attachment& attachment) { return attachment.host != nullptr; }));
-}
-
-void check_range(const char* name, double value, double low, double high) {
-  if (!(value >= low && value <= high)) {
-    fail(Fault::invalid_argument, "{} is {:g}; it must be from {} to {}", name, value, low, high);
-  }
 }
 
 void check_size(const char* name, std::uint64_t width, std::uint64_t height) {
@@ -198,22 +187,9 @@ Job make_job(const Context& context, const relume_frame& given, const relume_set
       attach(context, rules[role], image, job.frame.images[role], job.attachments[role]);
   }
   check_images_agree(job.frame);
+  if (job.frame.has(RELUME_FRAME_GAP)) job.frame.continuity = Continuity::gap;
   if (job.frame.has(RELUME_FRAME_RESET)) job.frame.continuity = Continuity::reset;
   return job;
-}
-
-relume_settings checked(relume_settings settings) {
-  settings.style = std::min<relume_style>(settings.style, RELUME_STYLE_CINEMATIC);
-  check_range("style", settings.style, RELUME_STYLE_DEFAULT, RELUME_STYLE_CINEMATIC);
-  check_range("tone", settings.tone, 0, 2);
-  check_range("structure", settings.structure, 0, 2);
-  check_range("skin", settings.skin, -1, 2);
-  check_range("intensity", settings.intensity, 0, 2);
-  check_range("colour_strength", settings.colour_strength, 0, 1);
-  check_range("head_scale", settings.head_scale, 0, 1);
-  check_range("model_resolution", settings.model_resolution, 0.25, 1);
-  check_range("curve", settings.curve, RELUME_CURVE_REINHARD, RELUME_CURVE_SHOULDER_MAX);
-  return settings;
 }
 
 }  // namespace relume::pass

@@ -8,6 +8,7 @@
 
 #include "frame/source.hpp"
 #include "pass/context.hpp"
+#include "pass/settings.hpp"
 
 // A caller's frame, checked and in the pass's own terms.
 namespace relume::pass {
@@ -74,9 +75,7 @@ struct Job {
 
 // These fail with a message that names the field.
 Job make_job(const Context& context, const relume_frame& given, const relume_settings& settings);
-relume_settings checked(relume_settings settings);
 void check_conventions(const relume_frame& given);
-void check_range(const char* name, double value, double low, double high);
 void check_size(const char* name, std::uint64_t width, std::uint64_t height);
 
 }  // namespace relume::pass

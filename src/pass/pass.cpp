@@ -164,6 +164,19 @@ Outcome Pass::poll(std::uint64_t number) {
   return outcome_of(number == 0 ? finished_ : number);
 }
 
+Status Pass::flush(std::uint64_t number) {
+  Lock lock(mutex_);
+  if (number == 0) number = statistics_.submitted;
+  static_cast<void>(outcome_of(number));
+  const auto is_out = [&] { return std::max(signalled_, finished_) >= number; };
+  if (is_real_time()) {
+    changed_.wait_for(lock, std::chrono::milliseconds(options_.wait_limit_ms), is_out);
+  } else {
+    changed_.wait(lock, is_out);
+  }
+  return signalled_ >= number ? Status{} : outcome_of(number).status;
+}
+
 Outcome Pass::wait(std::uint64_t number) {
   Lock lock(mutex_);
   if (number == 0) number = statistics_.submitted;
@@ -221,7 +234,11 @@ void Pass::run_next_job(Lock& lock) {
 
   std::optional<DumpWriter> dump;
   if (job.dump_folder && wanted) try_dumping([&] { dump.emplace(job.frame, *job.dump_folder); });
-  Outcome outcome = runner_.run(job, wanted, dump ? &*dump : nullptr);
+  Outcome outcome = runner_.run(job, wanted, dump ? &*dump : nullptr, [&] {
+    const std::lock_guard signalling(mutex_);
+    signalled_ = job.frame.job;
+    changed_.notify_all();
+  });
   if (stopped.code != RELUME_OK) outcome.status = stopped;
   const relume_report report = outcome.report;
   if (outcome.status.code != RELUME_OK) dump.reset();

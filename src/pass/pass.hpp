@@ -31,6 +31,7 @@ class Pass {
   void dump(const std::filesystem::path& folder, std::uint32_t frames);
 
   Status submit(const relume_frame& given, std::uint64_t& number);
+  Status flush(std::uint64_t number);
   Outcome wait(std::uint64_t number);
   Outcome poll(std::uint64_t number);
   [[nodiscard]] relume_statistics statistics() const;
@@ -77,6 +78,7 @@ class Pass {
   std::condition_variable changed_;
   std::vector<Slot> slots_;
   std::array<Outcome, 64> outcomes_;  // by job number, going round
+  std::uint64_t signalled_ = 0;
   std::uint64_t finished_ = 0;
   relume_statistics statistics_ = relume_statistics_init();
   Status stopped_;

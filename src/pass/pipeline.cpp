@@ -111,7 +111,7 @@ void Pipeline::reserve(const Frame& frame) {
 
 void Pipeline::warm_up(const Frame& frame) {
   reserve(frame);
-  if (!device_.info().is_gpu()) return;
+  if (!device_.info().is_gpu) return;
   // A driver does its own set-up at a kernel's first launch.
   const Tensor& features = network_->plan().features();
   queue_.fill(network_->arena() + features.offset, 0, features.bytes());

@@ -66,6 +66,7 @@ void Runner::enqueue_signal(const Sync& sync) {
   signalled_ = true;
   if (sync.flag) queue_->set_flag(word_of(sync), static_cast<std::uint32_t>(sync.value));
   if (sync.semaphore) queue_->signal(*sync.semaphore, sync.value);
+  on_signal_();
 }
 
 void Runner::finish() {
@@ -115,7 +116,8 @@ Outcome Runner::run_or_throw(const Job& job, bool wanted, DumpWriter* dump) {
   return outcome;
 }
 
-Outcome Runner::run(const Job& job, bool wanted, DumpWriter* dump) noexcept {
+Outcome Runner::run(const Job& job, bool wanted, DumpWriter* dump, std::function<void()> on_signal) noexcept {
+  on_signal_ = std::move(on_signal);
   signalled_ = false;
   try {
     return run_or_throw(job, wanted, dump);

@@ -23,7 +23,7 @@ class Runner {
 
   // Returns when the device is done. A job that is not `wanted`, or cannot be processed, still writes the
   // untouched frame and signals, so that nobody waits for it in vain.
-  Outcome run(const Job& job, bool wanted, DumpWriter* dump) noexcept;
+  Outcome run(const Job& job, bool wanted, DumpWriter* dump, std::function<void()> on_signal) noexcept;
 
  private:
   // Words that the device writes about a job.
@@ -46,6 +46,7 @@ class Runner {
   std::unique_ptr<Processor> processor_;
   std::uint32_t stamp_ = 0;
   bool signalled_ = false;
+  std::function<void()> on_signal_;
 };
 
 }  // namespace relume::pass

@@ -29,9 +29,9 @@ void reserve_transfers(Device& device, Job& job, ImageMemory& staging, ImageMemo
         role == result && job.attachments[colour].host != nullptr ? std::size_t{colour} : role;
     const std::size_t bytes = span_bytes(job.frame.images[role]);
     staging[owner].reserve(device, bytes, Reservation::Kind::staging);
-    if (device.info().is_gpu()) on_device[owner].reserve(device, bytes);
+    if (device.info().is_gpu) on_device[owner].reserve(device, bytes);
     attachment.staging = staging[owner].as<std::byte>();
-    attachment.on_device = (device.info().is_gpu() ? on_device : staging)[owner].memory();
+    attachment.on_device = (device.info().is_gpu ? on_device : staging)[owner].memory();
     job.frame.images[role].pixels = attachment.on_device.get();
   }
 }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/model.hpp"
 #include "plan/network.hpp"
@@ -13,10 +14,8 @@
 
 namespace relume {
 
-enum class Backend { reference, cpu, cuda, hip };
-
 struct DeviceInfo {
-  Backend backend;
+  bool is_gpu = false;  // its memory is not the host's
   int index = 0;
   std::string id;            // as --device takes it: "cpu", "hip:1"
   std::string name;          // "AMD Radeon RX 9070 XT"
@@ -30,8 +29,12 @@ struct DeviceInfo {
   std::optional<std::array<std::uint8_t, 16>> uuid;
   std::string pci_address;  // "0000:03:00.0"
   std::string unusable;     // why it cannot be opened; empty if it can
+};
 
-  [[nodiscard]] bool is_gpu() const { return backend == Backend::cuda || backend == Backend::hip; }
+// What one back end finds on this machine.
+struct DeviceList {
+  std::vector<DeviceInfo> devices;  // unusable ones too
+  std::string why_empty;
 };
 
 // Memory that a device's queues can address. The last owner frees it, once the queues are done with it.
@@ -39,7 +42,7 @@ using Memory = std::shared_ptr<std::byte>;
 
 // The caller keeps its handle in every case: a file descriptor is duplicated.
 enum class MemoryHandleType { opaque_fd, opaque_win32, d3d12_heap, d3d12_resource };
-enum class SemaphoreHandleType { binary_fd, binary_win32, timeline_fd, timeline_win32, d3d12_fence };
+enum class SemaphoreHandleType { timeline_fd, timeline_win32, d3d12_fence };
 
 struct ExternalMemory {
   MemoryHandleType type;

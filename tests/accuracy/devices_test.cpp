@@ -47,7 +47,7 @@ class Accuracy : public testing::TestWithParam<const char*> {
 
 // A machine with a GPU has the cores to run the reference quickly.
 #define SKIP_ON_CPU_UNLESS_FULL_RUN() \
-  if (!device_->info().is_gpu()) SKIP_UNLESS_FULL_RUN()
+  if (!device_->info().is_gpu) SKIP_UNLESS_FULL_RUN()
 
 TEST_P(Accuracy, Case320x320) { check_case({320, 320}); }
 

@@ -75,7 +75,7 @@ class WeightsWithLds final : public Weights {
 
 // Null without an H100, or if the build left the family out.
 std::shared_ptr<Gpu> open_as(Family family) {
-  const std::vector<DeviceInfo> devices = list_gpus(Backend::cuda).devices;
+  const std::vector<DeviceInfo> devices = list_gpus(Api::cuda).devices;
   const auto device = std::ranges::find(devices, "sm_90", &DeviceInfo::architecture);
   const auto code = std::ranges::find(borrowed_code_objects(), family, &CodeObject::family);
   if (device == devices.end() || code == borrowed_code_objects().end()) return nullptr;

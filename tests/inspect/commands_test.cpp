@@ -154,8 +154,7 @@ TEST_F(Inspect, DevicesListsWhatCanBeNamed) {
   EXPECT_THAT(text, HasSubstr("cpu  "));
   EXPECT_EQ(text.find("no GPU (hip: ") != std::string::npos, devices.front()["id"] == "cpu");
 
-  const DeviceInfo old{
-      .backend = Backend::hip, .id = "hip:1", .name = "RX 580", .unusable = "no matrix units"};
+  const DeviceInfo old{.is_gpu = true, .id = "hip:1", .name = "RX 580", .unusable = "no matrix units"};
   EXPECT_THAT(report_devices({old}, Style::text), HasSubstr("unusable: no matrix units"));
   EXPECT_EQ(nlohmann::json::parse(report_devices({old}, Style::json))[0]["usable"], false);
 }

@@ -106,7 +106,7 @@ Lanes ScriptedDevice::lanes(int x, int y) const {
 }
 
 std::unique_ptr<Queue> ScriptedDevice::make_queue() {
-  return info().is_gpu() ? real_->make_queue() : std::make_unique<ScriptedQueue>(*this);
+  return info().is_gpu ? real_->make_queue() : std::make_unique<ScriptedQueue>(*this);
 }
 
 std::shared_ptr<const Weights> ScriptedDevice::load(const std::shared_ptr<const Model>& /*model*/) {

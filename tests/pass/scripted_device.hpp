@@ -49,7 +49,7 @@ class ScriptedDevice final : public Device {
   [[nodiscard]] std::size_t allocated_bytes() const override { return real_->allocated_bytes(); }
   Memory import_memory(const ExternalMemory& memory) override { return real_->import_memory(memory); }
   std::unique_ptr<Semaphore> import_semaphore(SemaphoreHandleType type, std::intptr_t handle) override {
-    return info().is_gpu() ? real_->import_semaphore(type, handle) : std::make_unique<Semaphore>();
+    return info().is_gpu ? real_->import_semaphore(type, handle) : std::make_unique<Semaphore>();
   }
   std::unique_ptr<Queue> make_queue() override;
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override;

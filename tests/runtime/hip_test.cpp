@@ -46,7 +46,7 @@ TEST(HipDeclarations, ResolveInTheRealLibrary) {
   std::string reason;
   const auto library = Library::open(path, reason);
   ASSERT_TRUE(library) << reason;
-  const Driver driver(Backend::hip, *library);
+  const Driver driver(Api::hip, *library);
   int version = 0;
   EXPECT_EQ(driver.hip.get_runtime_version(&version), abi::success);
   EXPECT_GE(version, 60'000'000);
@@ -57,7 +57,7 @@ TEST(HipDeclarations, AnotherLibraryIsRefusedByTheSymbolThatItLacks) {
   std::string reason;
   const auto library = Library::open("libm.so.6", reason);
   ASSERT_TRUE(library) << reason;
-  EXPECT_THAT(test::failure_of([&] { Driver(Backend::hip, *library); }), HasSubstr("lacks hipInit"));
+  EXPECT_THAT(test::failure_of([&] { Driver(Api::hip, *library); }), HasSubstr("lacks hipInit"));
 }
 
 TEST(CodeObjects, NvidiaChipsRunEarlierCodeOfTheirMajorVersionAndRadeonsOnlyTheirOwn) {
@@ -82,7 +82,7 @@ class Hip : public testing::Test {
 
 TEST_F(Hip, ListsEveryDevice) {
   const test::StandIn standin("gfx1036,gfx1201");
-  const std::vector<DeviceInfo> devices = list_gpus(Backend::hip).devices;
+  const std::vector<DeviceInfo> devices = list_gpus(Api::hip).devices;
   ASSERT_EQ(devices.size(), 2);
   EXPECT_TRUE(devices[0].integrated);
   EXPECT_THAT(devices[0].unusable, AllOf(HasSubstr("no kernels for gfx1036"), HasSubstr("gfx1201")));

@@ -25,7 +25,7 @@ class GpuRuntime : public testing::TestWithParam<std::string> {
       SKIP_UNLESS_STANDIN_PLAYS(GetParam());
       standin_.emplace("gfx1036," + GetParam());  // so that ours is not a thread's default device
     }
-    const GpuList list = list_gpus(standin_ ? Backend::hip : Backend::cuda);
+    const DeviceList list = list_gpus(standin_ ? Api::hip : Api::cuda);
     if (list.devices.empty()) GTEST_SKIP() << list.why_empty;
     if (!list.devices.back().unusable.empty()) GTEST_SKIP() << list.devices.back().unusable;
     gpu_ = open_gpu(list.devices.back(), {});

@@ -1,6 +1,7 @@
 #include "support/environment.hpp"
 
 #include <cstdlib>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -21,6 +22,19 @@ std::filesystem::path build_folder() {
 }
 
 bool full_run() { return std::getenv("RELUME_TEST_FULL") != nullptr; }
+
+bool is_required(std::string_view need) {
+  const char* list = std::getenv("RELUME_TEST_REQUIRE");
+  std::istringstream words(list != nullptr ? list : "");
+  bool named = false;
+  for (std::string word; std::getline(words, word, ',');) {
+    if (word != "cuda" && word != "radeon" && word != "vulkan" && word != "wine") {
+      ADD_FAILURE() << "RELUME_TEST_REQUIRE: '" << word << "' is none of cuda, radeon, vulkan, wine";
+    }
+    named = named || word == need;
+  }
+  return named;
+}
 
 std::string failure_of(const std::function<void()>& action) {
   try {

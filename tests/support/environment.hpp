@@ -20,6 +20,9 @@ std::filesystem::path build_folder();
 // Set by `scripts/test --full`.
 bool full_run();
 
+// Whether the list in RELUME_TEST_REQUIRE names `need`: cuda, radeon, vulkan or wine.
+bool is_required(std::string_view need);
+
 // The message of the Failure that `action` throws; a test failure if it throws none.
 std::string failure_of(const std::function<void()>& action);
 
@@ -45,3 +48,11 @@ class TemporaryFolder {
 
 #define SKIP_UNLESS_FULL_RUN() \
   if (!relume::test::full_run()) GTEST_SKIP() << "slow: runs under scripts/test --full"
+
+// For a test that lacks what it needs: a skip, or a failure where RELUME_TEST_REQUIRE names that need.
+#define SKIP_OR_FAIL(need, why)                                              \
+  do {                                                                       \
+    if (relume::test::is_required(need))                                     \
+      FAIL() << "RELUME_TEST_REQUIRE names " << (need) << ", but " << (why); \
+    GTEST_SKIP() << (why);                                                   \
+  } while (false)

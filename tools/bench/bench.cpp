@@ -62,7 +62,7 @@ class Scene {
 
 void time_frames(pass::Pass& pass, const Scene& scene, Result& result) {
   // The first frame has no history, and a GPU takes a while to reach its clock.
-  const int warm_up = result.device.is_gpu() ? 30 : 1;
+  const int warm_up = result.device.is_gpu ? 30 : 1;
   std::vector<double> whole, network, outside, wall;
   for (int index = -warm_up; index < result.frames; ++index) {
     const auto start = std::chrono::steady_clock::now();
@@ -139,7 +139,7 @@ std::vector<StepTime> time_steps(pass::Context& context, std::shared_ptr<const W
   std::vector<std::vector<double>> samples(parts.size());
   for (int round = 0; round < rounds; ++round) {
     // Keeps a GPU busy while the parts are enqueued, so that none of them waits for the host.
-    if (context.device().info().is_gpu()) {
+    if (context.device().info().is_gpu) {
       pipeline.enqueue_features();
       pipeline.network().run();
     }
@@ -171,7 +171,7 @@ Result run(const std::shared_ptr<Device>& device, const std::shared_ptr<const Mo
   settings = pass::checked(settings);
 
   Result result{.device = device->info(), .topology = model->topology.name(), .size = request.size};
-  result.frames = request.frames > 0 ? request.frames : result.device.is_gpu() ? 200 : 3;
+  result.frames = request.frames > 0 ? request.frames : result.device.is_gpu ? 200 : 3;
   const auto context = std::make_shared<pass::Context>(device);
   const Scene scene(context, request.size);
   const std::size_t callers_bytes = device->allocated_bytes();

@@ -17,9 +17,8 @@ std::string dump(const Json& value) {
 }
 
 Json to_json(const DeviceInfo& device) {
-  constexpr std::array backends{"reference", "cpu", "cuda", "hip"};
   return {{"id", device.id},
-          {"backend", backends[static_cast<std::size_t>(device.backend)]},
+          {"backend", device.id.substr(0, device.id.find(':'))},
           {"name", device.name},
           {"architecture", device.architecture},
           {"compute_units", device.compute_units},
@@ -48,7 +47,7 @@ std::string remark_on(const Topology& topology, bool recognised) {
 
 std::string describe(const DeviceInfo& device) {
   std::string text = fmt::format("{} ({}), {} {}", device.name, device.architecture, device.compute_units,
-                                 device.is_gpu() ? "compute units" : "threads");
+                                 device.is_gpu ? "compute units" : "threads");
   if (device.memory_bytes > 0) text += fmt::format(", {} MiB", device.memory_bytes >> 20);
   if (device.integrated) text += ", integrated";
   if (device.driver_version != 0) text += fmt::format(", driver {}", device.driver_version);

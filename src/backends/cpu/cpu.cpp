@@ -109,7 +109,7 @@ std::vector<std::string> cpu_instruction_sets() {
 
 DeviceInfo cpu_device_info() {
   const std::vector<std::string> sets = cpu_instruction_sets();
-  DeviceInfo info = describe_processor(Backend::cpu, "cpu", sets.empty() ? "" : sets.front());
+  DeviceInfo info = describe_processor("cpu", sets.empty() ? "" : sets.front());
   if (sets.empty()) info.unusable = "this processor lacks SSSE3";
   return info;
 }

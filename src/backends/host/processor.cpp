@@ -42,9 +42,8 @@ std::size_t installed_memory() {
 
 }  // namespace
 
-DeviceInfo describe_processor(Backend backend, std::string id, std::string architecture) {
-  return {.backend = backend,
-          .id = std::move(id),
+DeviceInfo describe_processor(std::string id, std::string architecture) {
+  return {.id = std::move(id),
           .name = processor_name(),
           .architecture = std::move(architecture),
           .compute_units = omp_get_max_threads(),

@@ -55,7 +55,7 @@ class ReferenceEngine final : public HostEngine {
 
 }  // namespace
 
-DeviceInfo reference_device_info() { return describe_processor(Backend::reference, "reference", "exact"); }
+DeviceInfo reference_device_info() { return describe_processor("reference", "exact"); }
 
 std::shared_ptr<Device> make_reference_device(const ReferenceObserver& observer) {
   return make_host_device(reference_device_info(),

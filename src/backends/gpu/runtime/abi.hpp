@@ -26,8 +26,6 @@ inline constexpr unsigned dedicated_memory = 1;
 
 enum class MemoryType : int { opaque_fd = 1, opaque_win32 = 2, d3d12_heap = 4, d3d12_resource = 5 };
 enum class SemaphoreType : int {
-  opaque_fd = 1,
-  opaque_win32 = 2,
   d3d12_fence = 4,
   timeline_fd = 9,
   timeline_win32 = 10,

@@ -26,7 +26,9 @@ Context::Current::~Current() {
 }
 
 Context::Context(DeviceInfo info, Bytes image)
-    : info_(std::move(info)), driver_(system_driver(info_.backend)), device_(info_.index) {
+    : info_(std::move(info)),
+      driver_(system_driver(info_.id.starts_with("cuda") ? Api::cuda : Api::hip)),
+      device_(info_.index) {
   if (driver_.is_cuda()) {
     // The primary context, so that an application's own CUDA pointers are valid in our kernels.
     abi::Status status = driver_.cuda.get_device(&device_, info_.index);

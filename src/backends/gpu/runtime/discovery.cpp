@@ -77,9 +77,9 @@ void describe_hip(const Driver& driver, DeviceInfo& info) {
   info.luid = identifier_of(properties.luid);
 }
 
-std::string why_unusable(const DeviceInfo& info) {
+std::string why_unusable(const Driver& driver, const DeviceInfo& info) {
   if (find_code_object(embedded_code_objects(), info.architecture) != nullptr) return {};
-  const bool is_cuda = info.backend == Backend::cuda;
+  const bool is_cuda = driver.is_cuda();
   std::string offered;
   for (const CodeObject& object : embedded_code_objects()) {
     if (object.architecture.starts_with("sm_") != is_cuda) continue;
@@ -93,12 +93,12 @@ std::string why_unusable(const DeviceInfo& info) {
 }
 
 DeviceInfo describe(const Driver& driver, int index) {
-  DeviceInfo info{.backend = driver.backend, .index = index};
+  DeviceInfo info{.is_gpu = true, .index = index};
   info.id = fmt::format("{}:{}", driver.is_cuda() ? "cuda" : "hip", index);
   try {
     check(driver, driver.get_driver_version(&info.driver_version));
     (driver.is_cuda() ? describe_cuda : describe_hip)(driver, info);
-    info.unusable = why_unusable(info);
+    info.unusable = why_unusable(driver, info);
   } catch (const Failure& failure) {
     info.unusable = failure.what();  // one broken device must not hide the others
   }
@@ -107,10 +107,10 @@ DeviceInfo describe(const Driver& driver, int index) {
 
 }  // namespace
 
-GpuList list_gpus(Backend backend) {
-  GpuList list;
+DeviceList list_gpus(Api api) {
+  DeviceList list;
   try {
-    const Driver& driver = system_driver(backend);
+    const Driver& driver = system_driver(api);
     int count = 0;
     const abi::Status status = driver.count_devices(&count);
     if (status != abi::no_device) check(driver, status);

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "backends/gpu/runtime/libraries.hpp"
 #include "plan/device.hpp"
 
 namespace relume::gpu {
 
-struct GpuList {
-  std::vector<DeviceInfo> devices;  // unusable ones too
-  std::string why_empty;
-};
-
-// Of Backend::cuda or Backend::hip. A missing or broken driver gives an empty list, not a failure.
-GpuList list_gpus(Backend backend);
+// A missing or broken driver gives an empty list, not a failure.
+DeviceList list_gpus(Api api);
 
 }  // namespace relume::gpu

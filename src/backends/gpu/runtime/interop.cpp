@@ -24,8 +24,6 @@ abi::MemoryType to_abi(MemoryHandleType type) {
 
 abi::SemaphoreType to_abi(SemaphoreHandleType type) {
   switch (type) {
-    case SemaphoreHandleType::binary_fd: return abi::SemaphoreType::opaque_fd;
-    case SemaphoreHandleType::binary_win32: return abi::SemaphoreType::opaque_win32;
     case SemaphoreHandleType::timeline_fd: return abi::SemaphoreType::timeline_fd;
     case SemaphoreHandleType::timeline_win32: return abi::SemaphoreType::timeline_win32;
     case SemaphoreHandleType::d3d12_fence: return abi::SemaphoreType::d3d12_fence;
@@ -100,8 +98,7 @@ std::unique_ptr<ImportedSemaphore> import_semaphore(Context& context, SemaphoreH
     description.handle.value = value;
     return context.attempt(context.driver().import_semaphore, &imported, &description);
   };
-  const bool is_descriptor =
-      type == SemaphoreHandleType::binary_fd || type == SemaphoreHandleType::timeline_fd;
+  const bool is_descriptor = type == SemaphoreHandleType::timeline_fd;
   check(context, hand_over(context, handle, is_descriptor, import), "import the semaphore");
   auto semaphore = std::make_unique<ImportedSemaphore>();
   semaphore->handle = context.own(imported, context.driver().destroy_semaphore);
