@@ -7,7 +7,6 @@
 
 struct _SHA2_CTX;  // NOLINT(bugprone-reserved-identifier): libmd's name
 
-// In a library of its own, relume_sha256, so that the pass does not depend on libmd.
 namespace relume {
 
 class Sha256 {

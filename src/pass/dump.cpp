@@ -1,5 +1,6 @@
 #include "pass/dump.hpp"
 
+#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -47,6 +48,8 @@ void for_each_field(relume_frame& given, relume_settings& settings, Visit visit)
   visit("jitter_y", given.jitter[1]);
   visit("camera_near", given.camera_near);
   visit("camera_far", given.camera_far);
+  visit("largest_width", given.largest_width);
+  visit("largest_height", given.largest_height);
   for (const Setting& setting : all_settings()) {
     std::visit([&](auto member) { visit(setting.field, settings.*member); }, setting.member);
   }
@@ -111,7 +114,34 @@ Json read_meta(Bytes content) {
 
 }  // namespace
 
-DumpWriter::DumpWriter(const Frame& frame, std::filesystem::path folder)
+DumpFolder::DumpFolder(const std::filesystem::path& path) : path_(std::filesystem::absolute(path)) {
+  if (std::error_code error; !std::filesystem::is_directory(path, error)) {
+    fail(Fault::file, "{}: no such folder", printable_path(path));
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+    const std::string name = printable_path(entry.path().stem());
+    if (!name.starts_with("dlssnr_")) continue;
+    std::int64_t number = 0;
+    std::from_chars(name.data() + name.find_last_not_of("0123456789") + 1, name.data() + name.size(), number);
+    last_ = std::max<std::uint64_t>(last_, number);
+  }
+}
+
+void DumpFolder::add(std::uint64_t job, const std::function<void(std::uint64_t)>& write) {
+  for (last_ = std::max(last_ + 1, job);; ++last_) {
+    // Making a folder is the one portable step that only one of several writers can take.
+    const std::filesystem::path claim = path_ / fmt::format(".dlssnr_claim{}", last_);
+    if (!std::filesystem::create_directory(claim)) continue;
+    const auto remove = [](const std::filesystem::path* made) {
+      std::error_code ignored;
+      std::filesystem::remove(*made, ignored);
+    };
+    const std::unique_ptr<const std::filesystem::path, decltype(remove)> release(&claim, remove);
+    if (!std::filesystem::exists(raw_file(path_, parts.front().name, last_))) return write(last_);
+  }
+}
+
+DumpWriter::DumpWriter(const Frame& frame, std::shared_ptr<DumpFolder> folder)
     : frame_(frame), folder_(std::move(folder)) {
   for (const Role role : {colour, motion, depth, mask, frame.has(result) ? result : residual}) {
     if (frame.has(role))
@@ -135,39 +165,44 @@ void DumpWriter::enqueue_outputs(Queue& queue) {
 }
 
 void DumpWriter::write(const relume_report& report) const {
+  folder_->add(frame_.job, [&](std::uint64_t number) { write_files(report, number); });
+}
+
+void DumpWriter::write_files(const relume_report& report, std::uint64_t number) const {
+  const std::filesystem::path& folder = folder_->path();
   const frame::Source source = frame_.source();
   // The files have no alpha, so their colour is straight.
   const auto straight = [&](frame::Texel texel, int x, int y) {
     return 1 / source.read(x, y, 1).coverage * frame::decode_colour(source.image.format, texel).rgb;
   };
-  Json meta{{"format", format_name}, {"version", format_version}, {"job", frame_.job}};
+  Json meta{{"format", format_name}, {"version", format_version}, {"job", number}};
   for (const Part& part : parts) {
     if (!frame_.has(part.role)) continue;
     const frame::Image& image = frame_.images[part.role];
     meta[fmt::format("{}_width", part.name)] = image.size.width;
     meta[fmt::format("{}_height", part.name)] = image.size.height;
-    write_raw(raw_file(folder_, part.name, frame_.job), image.size, part.channels, [&](int x, int y) {
+    write_raw(raw_file(folder, part.name, number), image.size, part.channels, [&](int x, int y) {
       if (part.role == depth) return Rgb{image.scalar(x, y)};
       if (part.role == motion) return Rgb{image.vector(x, y).x, image.vector(x, y).y};
       return part.role == colour ? straight(image.load(x, y), x, y) : image.colour(x, y).rgb;
     });
   }
-  write_raw(raw_file(folder_, "out", frame_.job), frame_.size(), 3, [&](int x, int y) {
+  write_raw(raw_file(folder, "out", number), frame_.size(), 3, [&](int x, int y) {
     if (frame_.has(result)) return straight(frame_.images[result].load(x, y), x, y);
     const Rgb change = frame_.images[residual].colour(x, y).rgb;
     return straight(source.apply(source.read(x, y, report.exposure), change, report.exposure), x, y);
   });
 
   Frame replay = frame_;
-  replay.given.flags &= ~RELUME_FRAME_PREMULTIPLIED;
+  replay.given.flags &= ~(RELUME_FRAME_PREMULTIPLIED | RELUME_FRAME_GAP);
   if ((report.flags & RELUME_REPORT_RESET) != 0) replay.given.flags |= RELUME_FRAME_RESET;
   replay.given.number = report.frame_number;
   replay.given.exposure = report.exposure;
   for_each_field(replay.given, replay.settings, [&](const char* key, auto value) { meta[key] = value; });
   // Last, so that a meta file always has its images.
   const std::string text = meta.dump(2) + "\n";
-  write_file(folder_ / fmt::format("dlssnr_meta{}.json", frame_.job), std::as_bytes(std::span(text)));
-  log(RELUME_LOG_INFO, fmt::format("dump {}: exposure {:.5f} {}x{}", frame_.job, report.exposure,
+  write_file(folder / fmt::format("dlssnr_meta{}.json", number), std::as_bytes(std::span(text)));
+  log(RELUME_LOG_INFO, fmt::format("dump {}: exposure {:.5f} {}x{}", number, report.exposure,
                                    frame_.size().width, frame_.size().height));
 }
 
@@ -179,7 +214,7 @@ Dump::Dump(const std::filesystem::path& meta_file) {
     const Json meta = read_meta(file.bytes());
     job = read_number<std::uint64_t>(meta, "job");
     for_each_field(frame, settings, [&]<class Number>(const char* key, Number& field) {
-      field = read_number<Number>(meta, key);
+      if (meta.contains(key)) field = read_number<Number>(meta, key);  // older dumps lack newer fields
     });
     settings = checked(settings);
     check_conventions(frame);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "pass/job.hpp"
@@ -8,9 +9,24 @@
 // Raw dumps: a frame's images as plain floats, with a JSON file that says the rest. See docs/frame.md.
 namespace relume::pass {
 
+// Numbers the dumps in a folder. A dump takes its job's number, unless that or a higher one is there already.
+class DumpFolder {
+ public:
+  explicit DumpFolder(const std::filesystem::path& path);  // fails unless it exists
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  // Calls write(number) with a number that no other pass or program has, or gets meanwhile.
+  void add(std::uint64_t job, const std::function<void(std::uint64_t)>& write);
+
+ private:
+  std::filesystem::path path_;
+  std::uint64_t last_ = 0;
+};
+
 class DumpWriter {
  public:
-  DumpWriter(const Frame& frame, std::filesystem::path folder);
+  DumpWriter(const Frame& frame, std::shared_ptr<DumpFolder> folder);
 
   void enqueue_inputs(Queue& queue);
   void enqueue_outputs(Queue& queue);
@@ -19,9 +35,10 @@ class DumpWriter {
 
  private:
   void enqueue_download(Queue& queue, Role role);
+  void write_files(const relume_report& report, std::uint64_t number) const;
 
   Frame frame_;  // an image's address is the host's once its download is enqueued
-  std::filesystem::path folder_;
+  std::shared_ptr<DumpFolder> folder_;
   ByRole<std::vector<frame::Texel>> pixels_;
 };
 

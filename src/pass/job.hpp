@@ -63,12 +63,14 @@ struct Sync {
   std::uint64_t value = 0;
 };
 
+class DumpFolder;
+
 struct Job {
   Frame frame;  // images in host memory have no address until Transfers gives them one
   ByRole<Attachment> attachments;
   Sync wait;
   Sync signal;
-  std::shared_ptr<const std::filesystem::path> dump_folder;
+  std::shared_ptr<DumpFolder> dump_folder;
 
   [[nodiscard]] int host_images() const;
 };

@@ -25,11 +25,13 @@ relume_pass_options checked(relume_pass_options options) {
 
 // A dump that cannot be written must not cost the frame.
 template <class Action>
-void try_dumping(Action action) {
+bool try_dumping(Action action) {
   try {
     action();
+    return true;
   } catch (...) {
     log(RELUME_LOG_WARNING, "dump: " + current_failure().message);
+    return false;
   }
 }
 
@@ -74,11 +76,8 @@ void Pass::dump(const std::filesystem::path& folder, std::uint32_t frames) {
   if (options_.mode == RELUME_MODE_ASYNC) {
     fail(Fault::unsupported, "an async pass cannot dump: its frames get other frames' residuals");
   }
-  if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
-    fail(Fault::file, "{}: no such folder", printable_path(folder));
-  }
   const Lock submitting(submit_mutex_);
-  dump_folder_ = std::make_shared<const std::filesystem::path>(std::filesystem::absolute(folder));
+  dump_folder_ = std::make_shared<DumpFolder>(folder);
   frames_to_dump_ = frames;
   if (frames > 0) next_continuity_ = Continuity::reset;
 }
@@ -233,7 +232,7 @@ void Pass::run_next_job(Lock& lock) {
   lock.unlock();
 
   std::optional<DumpWriter> dump;
-  if (job.dump_folder && wanted) try_dumping([&] { dump.emplace(job.frame, *job.dump_folder); });
+  if (job.dump_folder && wanted) try_dumping([&] { dump.emplace(job.frame, job.dump_folder); });
   Outcome outcome = runner_.run(job, wanted, dump ? &*dump : nullptr, [&] {
     const std::lock_guard signalling(mutex_);
     signalled_ = job.frame.job;
@@ -242,7 +241,9 @@ void Pass::run_next_job(Lock& lock) {
   if (stopped.code != RELUME_OK) outcome.status = stopped;
   const relume_report report = outcome.report;
   if (outcome.status.code != RELUME_OK) dump.reset();
-  if (dump && !is_real_time()) try_dumping([&] { dump->write(report); });
+  if (job.dump_folder && !is_real_time() && !(dump && try_dumping([&] { dump->write(report); }))) {
+    outcome.report.flags |= RELUME_REPORT_DUMP_FAILED;
+  }
 
   lock.lock();
   if (slot.progress == Progress::given_up) {

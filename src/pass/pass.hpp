@@ -71,7 +71,7 @@ class Pass {
   ImageMemory on_device_;
   Continuity next_continuity_ = Continuity::unbroken;
   Time last_submission_;
-  std::shared_ptr<const std::filesystem::path> dump_folder_;
+  std::shared_ptr<DumpFolder> dump_folder_;
   std::uint32_t frames_to_dump_ = 0;
 
   mutable std::mutex mutex_;

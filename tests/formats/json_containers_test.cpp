@@ -46,6 +46,13 @@ TEST_F(Folder, TakesManifestsAsWindowsToolsWriteThem) {
   }
 }
 
+TEST_F(Folder, ADamagedStageIsRefusedByItsDigest) {
+  std::string stage = content_of(folder_ / "model/part1.bin");
+  stage[100] ^= 1;
+  save(folder_ / "model/part1.bin", stage);
+  expect_one_line(failure_of([&] { load(manifest_); }), folder_.path(), "\"part1.bin\" is damaged");
+}
+
 TEST_F(Folder, StageFilesCannotLieOutside) {
   const std::string absolute = folder_ / "model/part0.bin";
   for (const std::string& file :

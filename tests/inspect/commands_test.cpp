@@ -91,7 +91,7 @@ TEST_F(Inspect, ModelCommandsRefuseBadInputAndLoseNothing) {
 TEST_F(Inspect, InfoNoticesADamagedStageFile) {
   save(folder / "manifest.json", write_stages(tiny_records(), folder / "model"));
   save(folder / "model/part1.bin", patched<std::uint32_t>(content_of(folder / "model/part1.bin"), 0, 0));
-  expect_refusal(relume({"model", "info", "."}), 1, "part1.bin: damaged");
+  expect_refusal(relume({"model", "info", "."}), 1, "\"part1.bin\" is damaged");
 }
 
 class NetworkCommand : public Inspect {

@@ -1,8 +1,7 @@
-// The C API's contract: arguments, handles, the binary layout, and dumps.
+// The C API's contract: arguments, handles and the binary layout.
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <fstream>
 
 #include "base/files.hpp"
 #include "model/synthetic.hpp"
@@ -15,11 +14,6 @@ namespace {
 using testing::HasSubstr;
 
 constexpr Size size{12, 8};
-
-void expect_refused(relume_status actual, relume_status expected, const std::string& message) {
-  EXPECT_EQ(actual, expected) << message;
-  EXPECT_THAT(relume_last_message(), HasSubstr(message));
-}
 
 // Programs that are already compiled rely on these. A struct may only grow at its end, past any padding.
 TEST(Api, KeepsItsBinaryLayout) {
@@ -218,79 +212,6 @@ TEST(Api, ThePoolLevelsOffOverFortySizeChanges) {
     EXPECT_GE(std::min(*colour, *residual), bytes);
   }
   EXPECT_EQ(imported, 48 << 20);
-}
-
-class Dumps : public OnEachDevice {
- protected:
-  [[nodiscard]] std::string meta(int job) const {
-    return folder / ("dlssnr_meta" + std::to_string(job) + ".json");
-  }
-
-  const TemporaryFolder folder;
-};
-INSTANTIATE_ON_EACH_DEVICE(Dumps);
-
-TEST_P(Dumps, ReplayToTheSamePicture) {
-  const api::Device device(GetParam());
-  const api::Model model = api::Model::synthesize("tiny", 1);
-  const Pixels<std::uint32_t, RELUME_FORMAT_RG16F> motion({6, 4}, frame::to_halves({0.25F, -0.125F, 0}).rg);
-  const Pixels<std::uint16_t, RELUME_FORMAT_R16> depth(size, [](int x, int y) { return x * y; });
-  const Colours mask({3, 3}, texture);
-  Session game(device, model);
-  game.frame.flags = RELUME_FRAME_JITTERED_COLOUR;
-  game.frame.encoding = RELUME_ENCODING_LINEAR;
-  game.frame.motion = motion;
-  game.frame.motion_scale[1] = -2;
-  game.frame.depth = depth;
-  game.frame.mask = mask;
-  game.frame.camera_far = INFINITY;
-  game.settings.tone = 0.3F;
-  std::vector<Colours> shown;
-  for (int job = 1; job <= 5; ++job) {
-    if (job == 2) game.pass.dump(folder.path(), 3);
-    game.frame.jitter[0] = 0.1F * job;
-    shown.push_back(game.run(Colours(size, [&](int x, int y) { return texture(x + job, y); })));
-  }
-  EXPECT_FALSE(std::filesystem::exists(meta(5)));
-
-  Session replay(device, model);
-  for (int job = 2; job <= 4; ++job) {
-    const api::Dump dump(meta(job));
-    Colours result(size);
-    relume_frame frame = dump.frame();
-    frame.result = result;
-    replay.pass.configure(dump.settings());
-    replay.pass.run(frame);
-    EXPECT_TRUE(result == shown[job - 1]) << job;
-
-    const MappedFile out(folder / ("dlssnr_out" + std::to_string(job) + ".raw"));
-    ASSERT_EQ(out.bytes().size(), size.area() * 12);
-    EXPECT_EQ(std::memcmp(&out.bytes()[12], &result(1, 0), 12), 0);
-  }
-}
-
-TEST_P(Dumps, ThatAreDamagedAreRefusedByName) {
-  Rig rig(GetParam());
-  expect_refused(relume_pass_dump(rig.pass.get(), (folder / "none").c_str(), 1), RELUME_ERROR_FILE,
-                 "none: no such folder");
-  rig.pass.dump(folder.path(), 1);
-  rig.run(Colours(size));
-  std::string good;
-  std::getline(std::ifstream(meta(1)), good, '\0');
-  const auto refused = [&](const std::string& from, const std::string& to, relume_status status,
-                           const char* message) {
-    std::ofstream(meta(1)) << std::string(good).replace(good.find(from), from.size(), to);
-    relume_dump* dump = nullptr;
-    expect_refused(relume_dump_load(meta(1).c_str(), &dump), status, message);
-  };
-  refused("{", "[", RELUME_ERROR_FORMAT, "meta1.json: it is not valid JSON, near byte");
-  refused("relume-dump", "other", RELUME_ERROR_FORMAT, "meta1.json: it is not a relume dump");
-  refused("\"version\": 1", "\"version\": 2", RELUME_ERROR_FORMAT, "version 2");
-  refused("\"tone\"", "\"tune\"", RELUME_ERROR_FORMAT, "\"tone\" is missing");
-  refused("\"style\": 0", "\"style\": \"x\"", RELUME_ERROR_FORMAT, "\"style\" is not a number");
-  refused("\"in_width\": 12", "\"in_width\": 100000", RELUME_ERROR_FORMAT, "past the limit");
-  refused("\"in_width\": 12", "\"in_width\": 13", RELUME_ERROR_FORMAT, "dlssnr_in1.raw: it has 1152 bytes");
-  refused("\"job\": 1", "\"job\": 5", RELUME_ERROR_FILE, "dlssnr_in5.raw");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "frame/noise.hpp"
 #include "pass/handles.hpp"
 #include "pass/pass.hpp"
+#include "support/environment.hpp"
 
 namespace relume::test {
 
@@ -24,6 +25,11 @@ double psnr(const Colours& one, const Colours& other) {
     squares += error.r * error.r + error.g * error.g + error.b * error.b;
   }
   return -10 * std::log10(squares / (3 * one.values.size()));
+}
+
+void expect_refused(relume_status actual, relume_status expected, const std::string& message) {
+  EXPECT_EQ(actual, expected) << message;
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, message, relume_last_message());
 }
 
 Session::Session(const api::Device& device, const api::Model& model, relume_mode mode) {
@@ -76,7 +82,9 @@ void OnEachDevice::SetUp() {
     if (!open[GetParam()]) open[GetParam()] = open_device(GetParam());
   } catch (const Failure& failure) {
     if (failure.fault() != Fault::no_device || std::string_view(GetParam()) == "cpu") throw;
-    GTEST_SKIP() << failure.what();
+    // A Radeon is emulated, by tests of its own.
+    if (std::string_view(GetParam()) == "hip") GTEST_SKIP() << failure.what();
+    SKIP_OR_FAIL("cuda", failure.what());
   }
 }
 

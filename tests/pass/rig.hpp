@@ -45,6 +45,9 @@ frame::Rgba texture(int x, int y);
 
 double psnr(const Colours& one, const Colours& other);
 
+// A test failure unless the status is `expected`, and its message has that text in it.
+void expect_refused(relume_status actual, relume_status expected, const std::string& message);
+
 // A pass with the frame and the settings that it runs next.
 class Session {
  public:

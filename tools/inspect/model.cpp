@@ -32,17 +32,6 @@ void refuse_to_overwrite(const std::filesystem::path& input, const std::filesyst
 
 }  // namespace
 
-StoredModel read_verified_model(const std::filesystem::path& path, NetworkChoice choice) {
-  StoredModel stored = read_model(path, choice);
-  for (const StageFile& stage : stored.stage_files) {
-    if (!stage.sha256.empty() && file_digest(stage.path) != stage.sha256) {
-      fail(Fault::format, "{}: damaged: its SHA-256 is not the one in the manifest",
-           printable_path(stage.path));
-    }
-  }
-  return stored;
-}
-
 ModelIdentity identify(const std::filesystem::path& path, const StoredModel& stored) {
   const Topology& topology = stored.model.topology;
   const std::vector<std::byte> flat = pack_model(stored.model, stored.unused);
@@ -63,8 +52,8 @@ void convert_model(const std::filesystem::path& input, NetworkChoice choice,
                    const std::filesystem::path& output) {
   container_for_output(output);
   refuse_to_overwrite(input, output);
-  const StoredModel stored = read_verified_model(input, choice);
-  for (const StageFile& stage : stored.stage_files) refuse_to_overwrite(stage.path, output);
+  const StoredModel stored = read_model(input, choice);
+  for (const auto& stage : stored.stage_files) refuse_to_overwrite(stage, output);
   save_model(output, stored);
 }
 

@@ -9,9 +9,6 @@
 // `relume model`.
 namespace relume {
 
-// As read_model(), and a folder's stage files must match the digests in its manifest.
-StoredModel read_verified_model(const std::filesystem::path& path, NetworkChoice choice);
-
 struct ModelIdentity {
   std::string sha256;           // of the flat model, so the same in every container
   std::string resource_sha256;  // of the records, framed as in NVIDIA's DLL; only for its two topologies

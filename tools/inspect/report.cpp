@@ -67,7 +67,7 @@ std::string report_devices(const std::vector<DeviceInfo>& devices, Style style) 
 }
 
 std::string report_model(const std::filesystem::path& path, NetworkChoice choice, Style style) {
-  const StoredModel stored = read_verified_model(path, choice);
+  const StoredModel stored = read_model(path, choice);
   const Topology& topology = stored.model.topology;
   const ModelIdentity identity = identify(path, stored);
   Json report{{"container", name_of(stored.container)},

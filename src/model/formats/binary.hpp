@@ -60,13 +60,6 @@ inline std::string quote(std::string_view text) {
   return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
-inline std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return text;
-}
-
 // Takes a file's content piece by piece.
 using Sink = std::function<void(Bytes)>;
 

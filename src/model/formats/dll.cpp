@@ -3,31 +3,21 @@
 #include <optional>
 
 #include "model/formats/blob.hpp"
+#include "model/formats/pe.hpp"
 
 namespace relume::formats {
+
+// The parts of the format that lead from the resource directory to a resource.
+namespace pe {
+constexpr std::size_t named_count = 12, numbered_count = 14, entries = 16, entry_bytes = 8;
+constexpr std::uint32_t high_bit = 0x80000000;  // of a key: it is a name; of a target: it is a directory
+constexpr std::uint32_t data_type = 10, version_type = 16, english = 1033;
+}  // namespace pe
+
 namespace {
 
 constexpr std::string_view full_resource = "WEIGHTS_HT";
 constexpr std::string_view small_resource = "WEIGHTS_CC_SMALL_FP8";
-
-// The parts of the PE format that lead to a resource.
-namespace pe {
-constexpr std::string_view signature{"PE\0\0", 4};
-constexpr std::size_t header_pointer = 0x3C;
-// From the signature.
-constexpr std::size_t machine = 4, section_count = 6, optional_size = 20, characteristics = 22, optional = 24;
-// From the optional header.
-constexpr std::size_t directory_count = 108, resource_address = 128, resource_size = 132;
-// From a section's header.
-constexpr std::size_t section_memory_size = 8, section_address = 12, section_size = 16, section_offset = 20;
-constexpr std::size_t section_bytes = 40;
-// From a resource directory.
-constexpr std::size_t named_count = 12, numbered_count = 14, entries = 16, entry_bytes = 8;
-
-constexpr std::uint16_t x86_64 = 0x8664, magic_64 = 0x020B;
-constexpr std::uint32_t high_bit = 0x80000000;  // of a key: it is a name; of a target: it is a directory
-constexpr std::uint32_t data_type = 10, version_type = 16, english = 1033;
-}  // namespace pe
 
 // A name as a resource directory stores it: a count, then UTF-16.
 std::string stored_name(std::string_view name) {
@@ -38,22 +28,10 @@ std::string stored_name(std::string_view name) {
 
 class Resources {
  public:
-  explicit Resources(Bytes file) : file_(file) {
-    constexpr std::string_view what = "the DLL's header";
-    const std::uint64_t header = integer_at<std::uint32_t>(file, pe::header_pointer, what);
-    if (as_text(slice(file, header, 4, what)) != pe::signature) fail(Fault::format, "it has no PE signature");
-    const Bytes optional = slice(file, header + pe::optional,
-                                 integer_at<std::uint16_t>(file, header + pe::optional_size, what), what);
-    if (integer_at<std::uint16_t>(file, header + pe::machine, what) != pe::x86_64 ||
-        integer_at<std::uint16_t>(optional, 0, what) != pe::magic_64) {
-      fail(Fault::format, "it is no 64-bit x86 DLL; the model is in nvngx_dlssnr.dll");
-    }
-    sections_ = slice(file, header + pe::optional + optional.size(),
-                      pe::section_bytes * integer_at<std::uint16_t>(file, header + pe::section_count, what),
-                      "the DLL's section table");
-    if (integer_at<std::uint32_t>(optional, pe::directory_count, what) < 3) return;
-    const auto address = integer_at<std::uint32_t>(optional, pe::resource_address, what);
-    if (address != 0) tree_ = section_from(address, pe::entries, "the resource tree");
+  explicit Resources(Bytes file) : image_(file) {
+    if (!image_.is_x64()) fail(Fault::format, "it is no 64-bit x86 DLL; the model is in nvngx_dlssnr.dll");
+    const std::uint32_t address = image_.directory(pe::resources);
+    if (address != 0) tree_ = image_.section_from(address, pe::entries, "the resource tree");
   }
 
   // The first language of the resource with that name, or of the type's first resource if the name is empty.
@@ -69,7 +47,7 @@ class Resources {
     if (!target) return std::nullopt;
     if ((*target & pe::high_bit) != 0) fail(Fault::format, "the resource tree has more than three levels");
     const std::uint32_t size = word(*target + 4);
-    return section_from(word(*target), size, fmt::format("resource {}", name)).first(size);
+    return image_.section_from(word(*target), size, fmt::format("resource {}", name)).first(size);
   }
 
  private:
@@ -89,24 +67,7 @@ class Resources {
     return std::nullopt;
   }
 
-  // From an address to the end of its section, which must hold at least `size` more bytes.
-  [[nodiscard]] Bytes section_from(std::uint64_t address, std::uint64_t size, std::string_view what) const {
-    for (std::size_t section = 0; section < sections_.size(); section += pe::section_bytes) {
-      const auto field = [&](std::size_t offset) -> std::uint64_t {
-        return integer_at<std::uint32_t>(sections_, section + offset, what);
-      };
-      const std::uint64_t start = field(pe::section_address);
-      const std::uint64_t end = start + field(pe::section_size);
-      if (address < start || address + size > end) continue;
-      const std::uint64_t offset = field(pe::section_offset) + address - start;
-      slice(file_, offset, size, what);
-      return file_.subspan(offset, std::min(end - address, file_.size() - offset));
-    }
-    fail(Fault::format, "{} lies in no section of the DLL", what);
-  }
-
-  Bytes file_;
-  Bytes sections_;
+  PeImage image_;
   Bytes tree_;
 };
 
@@ -124,11 +85,6 @@ std::string version_of(const Resources& resources) {
 }
 
 }  // namespace
-
-bool is_dll(Bytes content) {
-  return has_text_at(content, 0, "MZ") && content.size() >= pe::header_pointer + 4 &&
-         has_text_at(content, integer_at<std::uint32_t>(content, pe::header_pointer, ""), pe::signature);
-}
 
 StoredModel read_dll(Bytes content, NetworkChoice choice) {
   const Resources resources(content);
@@ -148,6 +104,7 @@ StoredModel read_dll(Bytes content, NetworkChoice choice) {
 void write_dll(const Records& records, const Sink& sink) {
   constexpr std::uint32_t header = 0x80, optional = header + pe::optional, optional_size = 240;
   constexpr std::uint32_t section = optional + optional_size, tree = 0x200, tree_address = 0x1000;
+  constexpr std::uint32_t directory = optional + pe::directories + pe::directory_bytes * pe::resources;
   // From the tree's start.
   constexpr std::uint32_t names = 0x18, languages = 0x30, leaf = 0x48, name_text = 0x58;
   const std::string name =
@@ -175,8 +132,8 @@ void write_dll(const Records& records, const Sink& sink) {
   put(header + pe::characteristics, std::uint16_t{0x2022});  // a DLL, with large addresses
   put(optional, pe::magic_64);
   put(optional + pe::directory_count, std::uint32_t{16});
-  put(optional + pe::resource_address, tree_address);
-  put(optional + pe::resource_size, data + size);
+  put(directory, tree_address);
+  put(directory + 4, data + size);
   put_text(section, ".rsrc");
   put(section + pe::section_memory_size, data + size);
   put(section + pe::section_address, tree_address);

@@ -6,7 +6,6 @@
 // nvngx_dlssnr.dll, read as data. Its hash, signature and version decide nothing.
 namespace relume::formats {
 
-bool is_dll(Bytes content);
 StoredModel read_dll(Bytes content, NetworkChoice choice);
 
 // A fixture: the least that a PE file needs to carry the weights resource. It holds no code.

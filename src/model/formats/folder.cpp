@@ -1,7 +1,9 @@
 #include "model/formats/folder.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 
+#include "base/sha256.hpp"
 #include "model/formats/binary.hpp"
 #include "model/formats/inventory.hpp"
 #include "model/formats/json.hpp"
@@ -39,18 +41,21 @@ StoredModel read_folder(Bytes manifest_text, const std::filesystem::path& folder
   const JsonValue manifest(document, "manifest");
 
   std::map<std::string, MappedFile> stages;
-  std::vector<StageFile> stage_files;
+  std::vector<std::filesystem::path> stage_files;
   for (const JsonValue& stage : manifest["stages"].items(most_records)) {
     const std::string& id = stage["id"].text();
     const std::string& file = stage["file"].text();
-    stage_files.push_back(
-        {find_stage(folder, file), stage.has("sha256") ? lower_case(stage["sha256"].text()) : ""});
-    const auto [entry, is_new] = stages.try_emplace(id, stage_files.back().path);
+    const auto [entry, is_new] = stages.try_emplace(id, stage_files.emplace_back(find_stage(folder, file)));
     if (!is_new) fail(Fault::format, "stage {} is repeated", quote(id));
     const std::size_t size = entry->second.bytes().size();
     if (stage.has("packedByteLength") && stage["packedByteLength"].count() != size) {
       fail(Fault::format, "the stage file {} has {} bytes; the manifest says {}", quote(file), size,
            stage["packedByteLength"].count());
+    }
+    if (stage.has("sha256") && !stage["sha256"].text().empty() &&
+        !boost::iequals(stage["sha256"].text(), sha256(entry->second.bytes()), std::locale::classic())) {
+      fail(Fault::format, "the stage file {} is damaged: its SHA-256 is not the one in the manifest",
+           quote(file));
     }
   }
 

@@ -8,6 +8,7 @@
 #include "model/formats/folder.hpp"
 #include "model/formats/indexed.hpp"
 #include "model/formats/inventory.hpp"
+#include "model/formats/pe.hpp"
 #include "model/formats/safetensors.hpp"
 #include "model/formats/stored.hpp"
 
@@ -36,7 +37,7 @@ using namespace formats;
 // `folder` is where a manifest's stage files would be.
 StoredModel read_content(Bytes content, const std::optional<std::filesystem::path>& folder,
                          NetworkChoice choice) {
-  if (is_dll(content)) return read_dll(content, choice);
+  if (is_pe(content)) return read_dll(content, choice);
   if (is_safetensors(content)) return read_safetensors(content);
   if (is_indexed(content)) return unpack_stored(Container::indexed, read_indexed(content));
   if (is_blob(content)) return unpack_stored(Container::blob, read_blob(content));

@@ -1,3 +1,5 @@
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
 
 #include "model/formats/dll.hpp"
@@ -8,7 +10,7 @@
 namespace relume {
 
 Container container_for_output(const std::filesystem::path& path) {
-  const std::string ending = formats::lower_case(path.extension().string());
+  const std::string ending = boost::to_lower_copy(path.extension().string(), std::locale::classic());
   if (ending == ".safetensors") return Container::safetensors;
   if (ending == ".flat") return Container::flat;
   if (ending == ".dll") return Container::dll;

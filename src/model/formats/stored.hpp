@@ -16,18 +16,13 @@ enum class Container { dll, blob, indexed, folder, flat, safetensors };
 
 std::string_view name_of(Container container);
 
-struct StageFile {
-  std::filesystem::path path;
-  std::string sha256;  // as the manifest states it, in lower case; may be empty. Loading does not check it
-};
-
 struct StoredModel {
   Container container;
   Model model;
-  std::vector<std::byte> unused;             // see unused_bytes(); empty if the container has none
-  std::map<std::string, std::string> notes;  // safetensors metadata, such as "name" and "licence"
-  std::string dll_version;                   // "310.8.0.0"; may be empty
-  std::vector<StageFile> stage_files;        // of a folder
+  std::vector<std::byte> unused;                   // see unused_bytes(); empty if the container has none
+  std::map<std::string, std::string> notes;        // safetensors metadata, such as "name" and "licence"
+  std::string dll_version;                         // "310.8.0.0"; may be empty
+  std::vector<std::filesystem::path> stage_files;  // of a folder
 };
 
 StoredModel unpack_stored(Container container, const Records& records);
