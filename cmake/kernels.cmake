@@ -72,6 +72,8 @@ function(relume_compile_kernels output architecture family)
     set(compile ${RELUME_CLANG} -x hip --offload-arch=${architecture} --offload-device-only
         --no-gpu-bundle-output -nogpulib -nogpuinc -mcode-object-version=5 -fuse-cuid=none
         -ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers
+        # Clang would sink products into the branch around a store, where half of RDNA3's operand lanes are stale.
+        -mllvm -disable-machine-sink
         # With device code only, the driver drops -MF.
         -Xclang -dependency-file -Xclang ${output}.d -Xclang -MT -Xclang ${output})
   else()

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .code_object import Instruction, Kernel, read_kernels
+from .lanes import run_narrowed
 
 MOST_LDS_BYTES = 65536
 
@@ -35,19 +36,14 @@ def most_lds_bytes(kernel: Kernel) -> int:
 
 def reachable(kernel: Kernel, starts: list[int], stops: Callable[[Instruction], bool]) -> list[Instruction]:
     """The instructions on any path from the starts that does not pass one of the stops."""
-    positions = kernel.positions()
+    successors = kernel.successors()
     seen = set()
     pending = list(starts)
     while pending:
         index = pending.pop()
-        instruction = kernel.instructions[index]
-        if index in seen or stops(instruction):
-            continue
-        seen.add(index)
-        if instruction.branch_target is not None:
-            pending.append(positions[instruction.branch_target])
-        if instruction.name not in ("s_branch", "s_endpgm"):
-            pending.append(index + 1)
+        if index not in seen and not stops(kernel.instructions[index]):
+            seen.add(index)
+            pending += successors[index]
     return [kernel.instructions[index] for index in sorted(seen)]
 
 
@@ -72,6 +68,9 @@ def faults_of(kernel: Kernel, architecture: str) -> Iterator[str]:
     wmma = "v_wmma_f32_16x16x16_" + ("fp8_fp8" if architecture.startswith("gfx12") else "f16")
     if is_network(kernel) and all(instruction.name != wmma for instruction in kernel.instructions):
         yield f"no {wmma}"
+    # A product reads every lane's operands, also those that a switched-off lane never wrote.
+    if narrowed := [each for each in run_narrowed(kernel) if each.is_matrix]:
+        yield f"{len(narrowed)} WMMAs may run with lanes switched off, the first at {narrowed[0].address:#x}"
 
     stores = [index for index, each in enumerate(kernel.instructions) if each.name.startswith("ds_store")]
     for instruction in reachable(kernel, stores, waits_for_lds):

@@ -47,6 +47,17 @@ class Kernel:
         """Each instruction's index, by its address."""
         return {instruction.address: index for index, instruction in enumerate(self.instructions)}
 
+    def successors(self) -> list[list[int]]:
+        """For each instruction, the indices of those that may run next."""
+        positions = self.positions()
+        result = []
+        for index, instruction in enumerate(self.instructions):
+            following = [] if instruction.name in ("s_branch", "s_endpgm") else [index + 1]
+            if instruction.branch_target is not None:
+                following.append(positions[instruction.branch_target])
+            result.append(following)
+        return result
+
 
 def _output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout

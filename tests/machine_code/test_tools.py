@@ -36,7 +36,26 @@ KERNEL(frame_scratch) {
 KERNEL(no_products) {
   _Pragma("unroll 1") for (int trip = 0; trip < count; ++trip) data[LANE] = __builtin_amdgcn_rcpf(data[LANE]);
 }
-#ifdef __GFX12__
+#ifdef __GFX11__
+typedef _Float16 Halves __attribute__((ext_vector_type(16)));
+typedef float Sums __attribute__((ext_vector_type(8)));
+#define PRODUCT __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(((Halves*)data)[LANE], Halves(1), Sums(0))[0]
+KERNEL(product_in_branch) {
+  if (LANE < count) data[LANE] = PRODUCT;
+}
+KERNEL(product_in_uneven_loop) {
+  _Pragma("unroll 1") for (int trip = 0; trip < LANE; ++trip) data[trip] = PRODUCT;
+}
+KERNEL(product_after_branches) {
+  volatile float* marks = data;
+  if (LANE < count) {
+    if (marks[LANE] > 0) marks[0] = marks[1];
+  } else {
+    _Pragma("unroll 1") for (int trip = 0; trip < LANE; ++trip) marks[trip] = 0;
+  }
+  data[LANE] = PRODUCT;
+}
+#else
 KERNEL(frame_overflow) { data[LANE] = __builtin_amdgcn_cvt_pk_fp8_f32(data[LANE], 0, 0, false); }
 #endif
 """
@@ -74,7 +93,10 @@ class Tools(unittest.TestCase):
         return kernels
 
     def test_rdna3(self) -> None:
-        self.check_on("gfx1100")
+        kernels = self.check_on("gfx1100")
+        for name in ("product_in_branch", "product_in_uneven_loop"):
+            assert "with lanes switched off" in "".join(faults_of(kernels[name], "gfx1100")), name
+        assert list(faults_of(kernels["product_after_branches"], "gfx1100")) == []
 
     def test_rdna4(self) -> None:
         overflow = self.check_on("gfx1201")["frame_overflow"]
