@@ -72,7 +72,7 @@ struct ComposeStage {
     const float exposure = readings->exposure;
     const DepthKind depth_kind = readings->depth_kind;
     const Half4 answer = head(x, y);
-    const Recalled recalled = history.recall(x, y, depth_kind);
+    const Recalled recalled = readings->cut != 0 ? Recalled{} : history.recall(x, y, depth_kind);
     SourcePixel pixel{};
     if (shrunk) {
       pixel.proxy = Half4{shrunk(x, y)}.rgb();

@@ -56,6 +56,20 @@ RELUME_PORTABLE Rgb tone_map(Curve curve, Rgb exposed) {
   return has_shoulder(curve) ? each<math::round_to_half>(proxy) : proxy;
 }
 
+// The exposed light whose proxy is 0.5.
+RELUME_PORTABLE float middle_grey(Curve curve) { return curve == Curve::reinhard ? 0.272331F : 0.214041F; }
+
+// How much of an edit a pixel takes. One code of the proxy stands for ever more of the light toward black,
+// and under Reinhard's curve toward white, so there the edit fades: black stays black, and a lamp stays flat.
+RELUME_PORTABLE float held_share(Curve curve, Rgb exposed) {
+  const float top = largest(exposed);
+  const float above_black = math::saturate(256 * top);
+  if (curve != Curve::reinhard) return above_black;
+  // From all at 1 to none at 15. Squared, it cancels the slope of the curve's inverse.
+  const float below_white = math::saturate((16 * math::reciprocal(1 + top) - 1) * (1.0F / 7));
+  return above_black * below_white * below_white;
+}
+
 // The inverse has a pole at 1, so 1 + x may only halve or double.
 RELUME_PORTABLE float undo_reinhard(float exposed, float target) {
   const float v = decode_srgb(target);

@@ -48,7 +48,7 @@ struct FeatureStage {
     const int y = mirror(field_y, picture.height);
     const DepthKind depth_kind = readings->depth_kind;
     const Rgb proxy = shrunk ? Half4{shrunk(x, y)}.rgb() : source.read(x, y, readings->exposure).proxy;
-    const Recalled recalled = history.recall_dilated(x, y, depth_kind);
+    const Recalled recalled = readings->cut != 0 ? Recalled{} : history.recall_dilated(x, y, depth_kind);
 
     const Rgb random = noise(field_x, field_y, frame_number);
     const Rgb now = each<centre>(proxy);

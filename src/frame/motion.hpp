@@ -39,7 +39,7 @@ struct JudgeCutStage {
 
   RELUME_PORTABLE void operator()(int /*x*/, int /*y*/) const {
     const Tally votes = survey.total();
-    readings->cut = votes.x > 2 * votes.y && votes.x > 0.2F * votes.z ? 1 : 0;
+    if (votes.x > 2 * votes.y && votes.x > 0.2F * votes.z) readings->cut = 1;
   }
 };
 

@@ -31,7 +31,8 @@ struct Source {
   bool premultiplied = false;
   float colour_strength = 1;
 
-  [[nodiscard]] RELUME_PORTABLE SourcePixel read(int x, int y, float exposure) const {
+  // As far as `straight`.
+  [[nodiscard]] RELUME_PORTABLE SourcePixel read_light(int x, int y) const {
     const Texel texel = image.load(x, y);
     const Rgba stored = decode_colour(image.format, texel);
     SourcePixel pixel{texel, is_finite(stored.rgb), 1, stored.rgb, {}, {}};
@@ -41,11 +42,16 @@ struct Source {
       pixel.coverage = covered ? stored.a : 1;
       pixel.straight = math::reciprocal(pixel.coverage) * stored.rgb;
     }
+    if (encoding == Encoding::pq) pixel.straight = each<pq::decode>(pixel.straight);
+    return pixel;
+  }
+
+  [[nodiscard]] RELUME_PORTABLE SourcePixel read(int x, int y, float exposure) const {
+    SourcePixel pixel = read_light(x, y);
     if (encoding == Encoding::display) {
       pixel.proxy = saturate(pixel.straight);
       return pixel;
     }
-    if (encoding == Encoding::pq) pixel.straight = each<pq::decode>(pixel.straight);
     pixel.exposed = exposure * each<light_or_zero>(pixel.straight);
     pixel.proxy = tone_map(curve, pixel.exposed);
     return pixel;
@@ -53,6 +59,7 @@ struct Source {
 
   // The pixel after `residual` is added to its proxy.
   [[nodiscard]] RELUME_PORTABLE Texel apply(const SourcePixel& pixel, Rgb residual, float exposure) const {
+    if (encoding != Encoding::display) residual = held_share(curve, pixel.exposed) * residual;
     if (!pixel.changeable || is_zero(residual)) return pixel.texel;
     Rgb colour;
     if (encoding == Encoding::display) {

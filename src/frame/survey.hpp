@@ -1,11 +1,11 @@
 #pragma once
 
+#include "frame/image.hpp"
 #include "frame/noise.hpp"
 #include "frame/readings.hpp"
-#include "frame/source.hpp"
 
-// Whole-frame questions, answered on the device: the exposure, and which way depth runs. Each takes samples,
-// adds them up in a fixed order, and decides in a single thread.
+// Whole-frame questions, answered on the device: which way depth runs, and whether the scene was cut.
+// Each takes samples, adds them up in a fixed order, and decides in a single thread.
 namespace relume::frame {
 
 struct alignas(16) Tally {
@@ -70,99 +70,6 @@ struct SumRowsStage {
   Survey survey;
 
   RELUME_PORTABLE void operator()(int row, int /*y*/) const { survey.sum_row(row); }
-};
-
-inline constexpr float least_exposure = 0x1p-16F;
-inline constexpr float most_exposure = 0x1p14F;
-
-RELUME_PORTABLE bool is_exposure(float value) { return value >= least_exposure && value <= most_exposure; }
-
-RELUME_PORTABLE bool is_usable_exposure(float exposure, float pre_exposure) {
-  return is_exposure(exposure) && is_exposure(pre_exposure) && is_exposure(exposure / pre_exposure);
-}
-
-// Steers the proxy's mean toward 0.5.
-RELUME_PORTABLE float step_exposure(float exposure, float encoded_mean) {
-  if (!(encoded_mean > 0)) return exposure;
-  const float factor = math::clamp(math::power(0.5F / encoded_mean, 1.1F), 0.25F, 4.0F);
-  return math::clamp(exposure * factor, float{least_exposure}, float{most_exposure});
-}
-
-// Opens a frame: chooses between the caller's exposure and the meter's. Extent: 1 x 1.
-struct BeginStage {
-  static constexpr const char* kernel = "frame_begin";
-  Readings* readings;
-  Image exposure_image;
-  float exposure;
-  float pre_exposure;
-  DepthKind depth_kind;
-  bool restart_meter;
-
-  RELUME_PORTABLE void operator()(int /*x*/, int /*y*/) const {
-    Readings now = *readings;
-    if (restart_meter) now.next_exposure = 1, now.settled = 0;
-    const float given = exposure_image ? first_value(exposure_image) : exposure;
-    now.metered = is_usable_exposure(given, pre_exposure) ? 0 : 1;
-    if (now.metered == 0) now.next_exposure = given / pre_exposure, now.settled = 1;
-    now.exposure = now.next_exposure;
-    now.encoded_mean = 0;
-    now.depth_kind = depth_kind;
-    now.not_finite = now.cut = 0;
-    *readings = now;
-  }
-
-  RELUME_PORTABLE static float first_value(const Image& image) {
-    if (image.format >= Format::r16) return image.scalar(0, 0);
-    return image.format >= Format::rg16f ? image.vector(0, 0).x : image.colour(0, 0).rgb.r;
-  }
-};
-
-// In the steady state the meter takes one step, for the next frame. After a reset it takes up to 32 for this
-// one.
-enum class MeterRound { steady, settling, last_settling };
-
-RELUME_PORTABLE bool meter_is_idle(const Readings& readings, MeterRound round) {
-  return readings.metered == 0 || (round != MeterRound::steady && readings.settled != 0);
-}
-
-// Extent: Survey::columns x Survey::rows.
-struct MeterStage {
-  static constexpr const char* kernel = "frame_meter";
-  Source source;
-  Survey survey;
-  const Readings* readings;
-  MeterRound round;
-
-  RELUME_PORTABLE void operator()(int x, int y) const {
-    if (meter_is_idle(*readings, round)) return;
-    const float exposure = readings->exposure;
-    survey.sample(x, y, source.image.size, [&](int at_x, int at_y) {
-      const Rgb proxy = source.read(at_x, at_y, exposure).proxy;
-      return Tally{proxy.r + proxy.g + proxy.b, 3};
-    });
-  }
-};
-
-// Extent: 1 x 1.
-struct StepExposureStage {
-  static constexpr const char* kernel = "frame_step_exposure";
-  Survey survey;
-  Readings* readings;
-  MeterRound round;
-
-  RELUME_PORTABLE void operator()(int /*x*/, int /*y*/) const {
-    if (meter_is_idle(*readings, round)) return;
-    const Tally total = survey.total();
-    const float mean = total.x / total.y;
-    readings->encoded_mean = mean;
-    if (round != MeterRound::steady && math::abs(mean - 0.5F) <= 0.002F) {
-      readings->settled = 1;
-      return;
-    }
-    readings->next_exposure = step_exposure(readings->exposure, mean);
-    if (round != MeterRound::steady) readings->exposure = readings->next_exposure;
-    if (round == MeterRound::last_settling && mean > 0) readings->settled = 1;
-  }
 };
 
 // Extent: Survey::columns x Survey::rows.

@@ -6,11 +6,10 @@ namespace relume::pass {
 namespace {
 
 using frame::Half4;
-using frame::MeterRound;
+using frame::Histogram;
 using frame::Point;
 using frame::Survey;
 
-constexpr int settling_rounds = 32;
 constexpr Size one_thread{1, 1};
 constexpr Size row_threads{Survey::rows, 1};
 
@@ -85,6 +84,7 @@ Pipeline::Pipeline(Device& device, Queue& queue, std::shared_ptr<const Weights> 
       network_ended_(queue.make_event()),
       ended_(queue.make_event()) {
   tallies_.reserve(device, Survey::tally_count * sizeof(frame::Tally));
+  histogram_.reserve(device, Histogram::bytes);
 }
 
 void Pipeline::reserve(const Frame& frame) {
@@ -122,7 +122,6 @@ void Pipeline::warm_up(const Frame& frame) {
 void Pipeline::advance_to(const Frame& frame) {
   meter_restarts_ = !frame_ || frame.continuity == Continuity::reset || frame.breaks_with(*frame_);
   const bool follows = !meter_restarts_ && frame.continuity == Continuity::unbroken;
-  if (meter_restarts_) meter_settled_ = false;
   frames_since_reset_ = follows ? frames_since_reset_ + 1 : 0;
   recalls_ = follows && can_recall(frame) && frame_->settings.history != 0 &&
              (!estimates_motion(frame) || estimates_motion(*frame_));
@@ -161,13 +160,7 @@ void Pipeline::enqueue_survey() {
   if (frame.has(depth)) begin.depth_kind = static_cast<frame::DepthKind>(frame.given.depth_kind);
   queue_.run(begin, one_thread);
 
-  if (may_meter(frame) && meter_settled_) {
-    enqueue_meter(MeterRound::steady);
-  } else if (may_meter(frame)) {
-    // The rounds after the one that settles find nothing to do.
-    for (int round = 1; round < settling_rounds; ++round) enqueue_meter(MeterRound::settling);
-    enqueue_meter(MeterRound::last_settling);
-  }
+  if (may_meter(frame)) enqueue_meter();
 
   if (frame.has(depth) && frame.given.depth_kind == RELUME_DEPTH_DETECT &&
       (recalls_ || keeps_distance(frame))) {
@@ -178,11 +171,13 @@ void Pipeline::enqueue_survey() {
   }
 }
 
-void Pipeline::enqueue_meter(MeterRound round) {
-  const Survey survey{tallies_.as<frame::Tally>()};
-  queue_.run(frame::MeterStage{frame_->source(), survey, readings(), round}, Survey::threads);
-  queue_.run(frame::SumRowsStage{survey}, row_threads);
-  queue_.run(frame::StepExposureStage{survey, readings_.address(), round}, one_thread);
+void Pipeline::enqueue_meter() {
+  const frame::Source source = frame_->source();
+  const Histogram histogram{histogram_.as<std::uint32_t>()};
+  queue_.fill(histogram.words, 0, Histogram::bytes);
+  queue_.run(frame::MeterStage{source, histogram, readings()}, Histogram::cells);
+  queue_.run(frame::SumLevelsStage{histogram}, {Histogram::counts, 1});
+  queue_.run(frame::ChooseExposureStage{histogram, source.curve, readings_.address()}, one_thread);
 }
 
 frame::History Pipeline::history() const {
@@ -259,7 +254,6 @@ void Pipeline::enqueue_composition(const frame::Outputs& outputs, frame::Map<Hal
 
 relume_report Pipeline::conclude(bool inputs_arrived) {
   const frame::Readings& readings = readings_.fetched();
-  meter_settled_ = readings.settled != 0;
   relume_report report = relume_report_init();
   if (frames_since_reset_ == 0 || readings.cut != 0) report.flags |= RELUME_REPORT_RESET;
   if (recalls_ && readings.cut == 0) report.flags |= RELUME_REPORT_HISTORY;

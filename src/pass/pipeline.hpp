@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "frame/history.hpp"
-#include "frame/survey.hpp"
 #include "pass/motion_estimator.hpp"
 #include "pass/processor.hpp"
 
@@ -33,7 +32,7 @@ class Pipeline final : public Processor {
  private:
   void enqueue(const Frame& frame, const frame::Outputs& outputs, frame::Map<frame::Half4> kept);
   void advance_to(const Frame& frame);
-  void enqueue_meter(frame::MeterRound round);
+  void enqueue_meter();
   [[nodiscard]] frame::History history() const;
 
   template <class Value>
@@ -46,7 +45,7 @@ class Pipeline final : public Processor {
   std::shared_ptr<const Weights> weights_;
   float blend_scale_;
   Mirrored<frame::Readings> readings_;
-  Reservation tallies_;
+  Reservation histogram_, tallies_;
   std::unique_ptr<Event> started_, network_started_, network_ended_, ended_;
 
   // These depend on the size, and exist only while the settings call for them.
@@ -63,7 +62,6 @@ class Pipeline final : public Processor {
   bool recalls_ = false;
   bool tests_disocclusion_ = false;
   bool meter_restarts_ = false;
-  bool meter_settled_ = false;
 };
 
 }  // namespace relume::pass

@@ -187,8 +187,23 @@ TEST(Grade, MatchesTheWorkedExamples) {
 }
 
 TEST(Apply, TonePathMatchesTheWorkedExamples) {
-  expect_near(applied(Curve::reinhard, {0.09F, 0.09F, 5}, {0.05F, -0.05F, 0.04F}, 2),
-              {0.119824F, 0.066431F, 10.5F}, 1e-6F);
+  expect_near(applied(Curve::reinhard, {0.09F, 0.09F, 0.5F}, {0.05F, -0.05F, 0.5F}, 2),
+              {0.119824F, 0.066431F, 1.5F}, 1e-6F);
+}
+
+TEST(Apply, FadesTheEditTowardBlackAndWhite) {
+  for (const auto& [top, share] : {std::pair{0.0F, 0.0F},
+                                   {1.0F / 512, 0.5F},
+                                   {1.0F / 256, 1.0F},
+                                   {1.0F, 1.0F},
+                                   {3.0F, 9.0F / 49},
+                                   {15.0F, 0.0F},
+                                   {6e4F, 0.0F}}) {
+    EXPECT_NEAR(held_share(Curve::reinhard, {0, top, top / 2}), share, 1e-6) << top;
+  }
+  EXPECT_EQ(held_share(Curve::srgb, grey(100)), 1);
+  expect_near(applied(Curve::reinhard, {100, 1, 0.1F}, {-0.02F, 0.02F, 0.02F}, 1), {100, 1, 0.1F}, 0);
+  expect_near(applied(Curve::reinhard, {}, grey(0.02F), 1), {}, 0);
 }
 
 TEST(Apply, RatioPathMatchesTheWorkedExamples) {
@@ -215,13 +230,10 @@ TEST(Pq, PutsReferenceWhiteAtOne) {
   }
 }
 
-TEST(Meter, SettlesAFlatImageInElevenSteps) {
-  float exposure = 1;
-  int steps = 0;
-  const auto mean = [&] { return tone_map(Curve::reinhard, grey(0.01F * exposure)).r; };
-  for (; std::abs(mean() - 0.5F) > 0.002F && steps < 32; ++steps) exposure = step_exposure(exposure, mean());
-  EXPECT_EQ(steps, 11);
-  EXPECT_NEAR(exposure, 27.006, 1e-3);
+TEST(Meter, KnowsEachCurvesMiddleGrey) {
+  for (const Curve curve : {Curve::reinhard, Curve::srgb, Curve::shoulder, Curve::shoulder_max}) {
+    expect_near(tone_map(curve, grey(middle_grey(curve))), grey(0.5F), 1e-6F);
+  }
 }
 
 TEST(Depth, BecomesDistance) {

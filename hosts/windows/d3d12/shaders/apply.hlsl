@@ -137,16 +137,26 @@ float3 change_light(float3 exposed, float3 residual) {
   return exposed;
 }
 
-float3 change(float3 colour, float3 residual, float exposure) {
+// The edit fades where the proxy cannot hold the light.
+float held_share(float3 exposed) {
+  const float top = largest(exposed);
+  const float below_white = curve == reinhard ? saturate((16 / (1 + top) - 1) / 7) : 1;
+  return saturate(256 * top) * below_white * below_white;
+}
+
+uint4 change(uint4 texel, float3 colour, float3 residual, float exposure) {
   if (encoding == display) {
-    colour = saturate(colour + residual);
+    texel = encode(saturate(colour + residual), texel);
   } else {
     if (encoding == pq) colour = decode_pq(colour);
     const bool3 is_light = colour >= 0 && colour <= largest_half;
-    colour = is_light ? change_light(exposure * (is_light ? colour : 0), residual) / exposure : colour;
+    const float3 exposed = exposure * (is_light ? colour : 0);
+    const float share = held_share(exposed);
+    colour = is_light ? change_light(exposed, share * residual) / exposure : colour;
     if (encoding == pq) colour = encode_pq(colour);
+    if (share > 0) texel = encode(colour, texel);
   }
-  return colour;
+  return texel;
 }
 
 bool is_finite(float3 value) { return all((asuint(value) & 0x7F800000) != 0x7F800000); }
@@ -165,7 +175,7 @@ void main(uint3 thread : SV_DispatchThreadID) {
     const float3 residual = from_halves(uint2(slot[place], slot[place + 1]));
     const float3 colour = decode(texel);
     if (any(residual != 0) && is_finite(residual) && is_finite(colour)) {
-      texel = encode(change(colour, residual, exposure), texel);
+      texel = change(texel, colour, residual, exposure);
     }
   }
 
