@@ -37,20 +37,19 @@ void export_settings(Arguments& arguments, const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0) arguments.given.push_back(option->get_name());
   }
-  hosts::Settings& settings = arguments.settings;
-  for (std::string* path : {&settings.model, &settings.hip_runtime, &settings.dump_folder}) {
-    if (!path->empty()) *path = fs::absolute(*path);
-  }
-  for (const hosts::NamedValue& setting : hosts::spell(settings)) {
+  hosts::anchor_paths(arguments.settings, fs::current_path());
+  for (const hosts::Setting& setting : hosts::all_settings()) {
     const auto names_it = [&](const std::string& name) { return hosts::same_name(name, setting.name); };
     if (std::ranges::any_of(arguments.given, names_it)) {
-      setenv(hosts::variable_for(setting.name).c_str(), setting.value.c_str(), 1);
+      setenv(hosts::variable_for(setting.name).c_str(), setting.spell(arguments.settings).c_str(), 1);
     }
   }
 }
 
+// Of two layers with one name the loader takes the first, and it searches XDG_CONFIG_DIRS before any folder
+// that relume is installed in.
 void enable_layer() {
-  const fs::path share = program_file().parent_path().parent_path() / "share";
+  const fs::path share = program_file().parent_path().parent_path() / "share/relume";
   if (!fs::exists(share / manifest)) {
     fail(Fault::file, "{} is missing: this relume has no Vulkan layer", printable_path(share / manifest));
   }
@@ -58,9 +57,9 @@ void enable_layer() {
     fail(Fault::unsupported, "{}: Vulkan cannot search a folder with a colon in its path",
          printable_path(share));
   }
-  const char* others = std::getenv("XDG_DATA_DIRS");
-  if (others == nullptr || *others == '\0') others = "/usr/local/share:/usr/share";
-  setenv("XDG_DATA_DIRS", (share.native() + ':' + others).c_str(), 1);
+  const char* others = std::getenv("XDG_CONFIG_DIRS");
+  if (others == nullptr || *others == '\0') others = "/etc/xdg";
+  setenv("XDG_CONFIG_DIRS", (share.native() + ':' + others).c_str(), 1);
   setenv("RELUME", "1", 1);
 }
 

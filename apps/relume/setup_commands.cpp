@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/utf8.hpp"
 #include "commands.hpp"
+#include "common/text.hpp"
 #include "setup/install.hpp"
 #include "setup/record.hpp"
 
@@ -21,6 +22,9 @@ struct Arguments {
 const setup::Reporter console{
     [](const std::string& line) { fmt::print("{}\n", line); },
     [](const std::string& line) { fmt::print(stderr, "relume: warning: {}\n", line); }};
+
+// No shell expands the ~ in --model=~/weights.dll, and Windows's expands none.
+std::filesystem::path path_of(const std::string& text) { return utf8_path(hosts::full_path(text, {})); }
 
 std::filesystem::path find_proxy() {
   // In a download, and in the build folder.
@@ -50,12 +54,12 @@ void add_setup_commands(CLI::App& app) {
   install.add_option("--proxy", given->proxy, "relume_proxy.dll, if it is not beside this program")
       ->type_name("PATH");
   install.callback([given] {
-    const std::filesystem::path proxy = given->proxy.empty() ? find_proxy() : utf8_path(given->proxy);
-    setup::install({utf8_path(given->folder), proxy, utf8_path(given->model), given->name}, console);
+    const std::filesystem::path proxy = given->proxy.empty() ? find_proxy() : path_of(given->proxy);
+    setup::install({path_of(given->folder), proxy, path_of(given->model), given->name}, console);
   });
 
   add("uninstall", "Remove from a game what install put there").callback([given] {
-    setup::uninstall(utf8_path(given->folder), console);
+    setup::uninstall(path_of(given->folder), console);
   });
 }
 

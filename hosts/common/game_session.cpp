@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds between_looks(250);
 GameSession::GameSession(Host host)
     : host_(std::move(host)),
       log_(host_.log_folder),
-      store_(host_.settings_folder, log_, host_.shared_settings_folder),
+      store_(host_.settings_folder, log_, host_.shared_settings_folder, settings_in_environment()),
       settings_(std::make_shared<const Settings>(store_.get())) {
   log_.banner(host_.program, host_.library, store_.file());
   log_.capture_library_messages();

@@ -19,8 +19,6 @@ struct Host {
   std::filesystem::path settings_folder;
   std::filesystem::path shared_settings_folder;  // for all games; may be empty
 
-  // With Mode=async the host applies the newest residual itself, so it gets an offline pass.
-  bool keeps_latest_residual = false;
   // Optional. Why the game sends no frames; empty if it does. status() and count_present() call it.
   std::function<std::string()> why_no_frames;
   // Optional. Hears why the pass could not be set up.

@@ -1,6 +1,8 @@
 #include "common/ini.hpp"
 
 #include <algorithm>
+#include <boost/nowide/utf/convert.hpp>
+#include <optional>
 
 #include "common/text.hpp"
 
@@ -43,12 +45,17 @@ Units unquote(Units value) {
   return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
+template <class To, class From>
+std::basic_string<To> convert(const From& text) {
+  return boost::nowide::utf::convert_string<To>(text.data(), text.data() + text.size());
+}
+
 }  // namespace
 
 struct IniDocument::Line {
   enum class Kind { nothing, heading, entry, stray };
   Kind kind = Kind::nothing;
-  std::string section;
+  bool is_elsewhere = false;
   Units text;
   Units ending;
   Units name;
@@ -86,34 +93,25 @@ std::string IniDocument::bytes() const {
   return result;
 }
 
-// std::filesystem::path is the standard library's one converter that is not deprecated.
+// Bytes that are not UTF-8 are Latin-1, whose codes are UTF-16's.
 std::string IniDocument::decode(Units units) const {
-  if (encoding_ == Encoding::bytes) {
-    std::string text(units.begin(), units.end());
-    try {
-      if (to_text(to_path(text).u16string()) == text) return text;
-    } catch (const std::filesystem::filesystem_error&) {  // NOLINT(bugprone-empty-catch): so it is Latin-1
-    }
-  }
-  try {
-    return to_text(units);
-  } catch (const std::filesystem::filesystem_error&) {
-    return "(broken UTF-16)";
-  }
+  const std::string bytes(units.begin(), units.end());
+  const bool is_utf8 = encoding_ == Encoding::bytes && convert<char>(bytes) == bytes;
+  return is_utf8 ? bytes : convert<char>(units);
 }
 
 std::u16string IniDocument::encode(std::string_view text) const {
-  if (encoding_ != Encoding::bytes) return to_path(text).u16string();
+  if (encoding_ != Encoding::bytes) return convert<char16_t>(text);
   std::u16string units;
   for (const char letter : text) units += static_cast<unsigned char>(letter);
   return units;
 }
 
-std::vector<IniDocument::Line> IniDocument::lines() const {
-  std::vector<Line> result;
-  std::string section;
+void IniDocument::for_each_line(std::string_view section,
+                                const std::function<void(const Line&)>& visit) const {
+  bool is_elsewhere = false;
   for (Units rest = units_; !rest.empty();) {
-    Line& line = result.emplace_back();
+    Line line;
     line.text = rest.substr(0, rest.find_first_of(u"\r\n"));
     rest.remove_prefix(line.text.size());
     line.ending = rest.substr(0, rest.starts_with(u"\r\n") ? 2 : 1);
@@ -125,7 +123,8 @@ std::vector<IniDocument::Line> IniDocument::lines() const {
       line.kind = Line::Kind::nothing;
     } else if (content.starts_with(u'[')) {
       line.kind = Line::Kind::heading;
-      section = decode(trim(content.substr(0, content.find(u']')).substr(1)));
+      const std::string heading = decode(trim(content.substr(0, content.find(u']')).substr(1)));
+      is_elsewhere = !heading.empty() && !same_name(heading, section);
     } else if (sign == nowhere || sign == 0) {
       line.kind = Line::Kind::stray;
       line.value = content;
@@ -134,19 +133,19 @@ std::vector<IniDocument::Line> IniDocument::lines() const {
       line.name = trim(content.substr(0, sign));
       line.value = value_in(content.substr(sign + 1));
     }
-    line.section = section;
+    line.is_elsewhere = is_elsewhere;
+    visit(line);
   }
-  return result;
 }
 
-std::vector<IniDocument::Entry> IniDocument::entries() const {
+std::vector<IniDocument::Entry> IniDocument::entries(std::string_view section) const {
   std::vector<Entry> result;
   int number = 0;
-  for (const Line& line : lines()) {
+  for_each_line(section, [&](const Line& line) {
     ++number;
-    if (line.kind != Line::Kind::entry && line.kind != Line::Kind::stray) continue;
-    result.push_back({number, line.section, decode(line.name), decode(unquote(line.value))});
-  }
+    if (line.kind != Line::Kind::entry && line.kind != Line::Kind::stray) return;
+    result.push_back({number, line.is_elsewhere, decode(line.name), decode(unquote(line.value))});
+  });
   return result;
 }
 
@@ -158,28 +157,28 @@ void IniDocument::set(std::string_view section, std::string_view name, std::stri
     text = quote + text + quote;
   }
 
-  const std::vector<Line> all = lines();
-  const Line* match = nullptr;
-  const Line* last = nullptr;  // of the section
-  for (const Line& line : all) {
-    if (line.kind == Line::Kind::nothing || !(line.section.empty() || same_name(line.section, section)))
-      continue;
-    last = &line;
-    if (line.kind == Line::Kind::entry && same_name(decode(line.name), name)) match = &line;
-  }
+  std::optional<Line> match;
+  std::optional<Line> last;  // of the section
+  std::u16string ending;
+  for_each_line(section, [&](const Line& line) {
+    if (ending.empty()) ending = line.ending;
+    if (line.kind == Line::Kind::nothing || line.is_elsewhere) return;
+    last = line;
+    if (line.kind == Line::Kind::entry && same_name(decode(line.name), name)) match = line;
+  });
 
-  const std::u16string ending(all.empty() || all[0].ending.empty() ? u"\n" : all[0].ending);
-  if (match != nullptr) {
+  if (ending.empty()) ending = u"\n";
+  if (match) {
     const std::size_t at = match->value.data() - units_.data();
     // What followed an empty or a quoted value must not run into the new one.
     const Units after = match->text.substr(match->value.data() + match->value.size() - match->text.data());
     if (!trim(after).empty() && !is_comment(trim(after))) text += u" ;";
     if (is_comment(after)) text += u' ';
     units_.replace(at, match->value.size(), text);
-  } else if (last != nullptr) {
+  } else if (last) {
     units_.insert(last->ending.data() - units_.data(), ending + encode(name) + u'=' + text);
   } else {
-    if (!all.empty() && all.back().ending.empty()) units_ += ending;
+    if (!units_.empty() && !units_.ends_with(u'\n') && !units_.ends_with(u'\r')) units_ += ending;
     units_ += u'[' + encode(section) + u']' + ending + encode(name) + u'=' + text + ending;
   }
 }

@@ -83,7 +83,11 @@ void Log::capture_library_messages() {
 
 void Log::write(const std::string& text, bool only_once) {
   const std::scoped_lock lock(mutex_);
-  if (only_once && (said_.size() >= most_remembered || !said_.insert(text).second)) return;
+  if (only_once) {
+    if (std::find(said_.rbegin(), said_.rend(), text) != said_.rend()) return;
+    if (said_.size() == most_remembered) said_.pop_front();
+    said_.push_back(text);
+  }
   if (started_) {
     append_to_file(file_, finished_line(text));
   } else {

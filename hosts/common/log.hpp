@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <filesystem>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -51,7 +51,7 @@ class Log {
 
   std::filesystem::path file_;
   std::mutex mutex_;
-  std::set<std::string> said_;
+  std::deque<std::string> said_;  // the oldest first
   std::string held_back_;
   bool started_ = false;
   bool capturing_ = false;

@@ -1,11 +1,74 @@
 #include "common/pass_device.hpp"
 
-#include "common/engine.hpp"
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "common/dlssnr_on_amd_lines.hpp"
+#include "common/text.hpp"
 
 namespace relume::hosts {
+namespace {
+
+bool is_same_gpu(const relume_device_info& device, const relume_device_identity& game_gpu) {
+  const auto match = [](const auto& ours, const auto& theirs) {
+    return std::ranges::equal(ours, theirs) && std::ranges::any_of(ours, [](auto byte) { return byte != 0; });
+  };
+  const relume_device_identity& own = device.identity;
+  return match(own.luid, game_gpu.luid) || match(own.uuid, game_gpu.uuid) ||
+         (own.pci_address[0] != 0 && lower_case(own.pci_address) == lower_case(game_gpu.pci_address));
+}
+
+void log_gpus(const char* runtime, const std::vector<relume_device_info>& gpus, Log& log) {
+  for (std::size_t index = 0; index < gpus.size(); ++index) {
+    const relume_device_info& gpu = gpus[index];
+    if (index == 0) log.once(lines::runtime, runtime, gpus.size(), gpu.driver_version, gpu.runtime_version);
+    log.once(lines::gpu, runtime, index, gpu.name, gpu.architecture, gpu.compute_units,
+             gpu.memory_bytes >> 20, gpu.driver_version, gpu.runtime_version);
+    if (gpu.unusable[0] != 0) {
+      log.once(lines::unsupported_gpu, gpu.architecture, gpu.unusable);
+    } else if (std::string_view(gpu.architecture).starts_with("gfx11")) {
+      log.once(lines::rdna3, gpu.architecture);
+    }
+  }
+}
+
+// A runtime brings its own compiler into the game, so none is loaded that cannot be the one.
+bool may_serve(const relume_backend_info& backend, const std::string& device, const GameGpu& game_gpu) {
+  if (backend.is_gpu == 0) return false;
+  if (device != "auto") return device.substr(0, device.find(':')) == backend.name;
+  return game_gpu.vendor == 0 || backend.pci_vendor == 0 || backend.pci_vendor == game_gpu.vendor;
+}
+
+api::Device open_device(const Settings& settings, const GameGpu& game_gpu, Log& log) {
+  std::string blamed;
+  try {
+    const std::string& runtime = settings.hip_runtime;
+    api::check(relume_set_hip_runtime(runtime.empty() ? nullptr : runtime.c_str()));
+    std::string causes;
+    for (const relume_backend_info& backend : api::list_backends()) {
+      if (!may_serve(backend, settings.device, game_gpu)) continue;
+      const std::vector<relume_device_info> gpus = api::Device::list(backend.name);
+      if (gpus.empty()) causes += fmt::format("; {}", relume_last_message());
+      if (blamed.empty() || !gpus.empty()) blamed = backend.title;
+      log_gpus(backend.title, gpus, log);
+      for (const relume_device_info& gpu : gpus) {
+        if (settings.device == "auto" && is_same_gpu(gpu, game_gpu.identity)) return api::Device(gpu.id);
+        causes += fmt::format("; {} is another, {}", gpu.id, gpu.name);
+      }
+    }
+    if (settings.device != "auto") return api::Device(settings.device);
+    fail(Fault::no_device, "no GPU that the pass can use is the game's{}",
+         blamed.empty() ? fmt::format(", whose vendor is {:#x}", game_gpu.vendor) : causes);
+  } catch (const std::exception& error) {
+    log.line(lines::no_usable_device, blamed.empty() ? "GPU" : blamed, error.what());
+    throw;
+  }
+}
+
+}  // namespace
 
 PassDevice::PassDevice(const Settings& settings, const GameGpu& game_gpu, Log& log)
-    : device(open_device(settings, game_gpu.identity, log)), name(device.info().name) {
+    : device(open_device(settings, game_gpu, log)), name(device.info().name) {
   if (!is_same_gpu(device.info(), game_gpu.identity)) why_copies = "the pass is not on the program's GPU";
   if (!settings.zero_copy) why_copies = "ZeroCopy is off";
 }

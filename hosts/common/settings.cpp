@@ -3,84 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
-#include <initializer_list>
+#include <relume/relume.hpp>
 
 #include "common/text.hpp"
 
 namespace relume::hosts {
 namespace {
 
-using Words = std::initializer_list<const char*>;  // in the order of the values, from 0
+using Words = std::vector<std::string>;  // in the order of the values, from 0
 
-constexpr Words mode_names{"offline", "inline", "async"};
+constexpr std::array mode_names{"offline", "inline", "async"};
 
-// The one list of the settings' names and ranges. A name, once released, stays.
-template <class AnySettings, class Visitor>
-void visit(AnySettings& settings, Visitor& each) {
-  auto& look = settings.look;
-  each.flag("Enabled", settings.enabled);
-  each.choice("Mode", settings.mode, mode_names);
-  each.number("WaitLimitMs", settings.wait_limit_ms, 50, 1000);
-  each.text("Model", settings.model);
-  each.word("Network", settings.network);
-  each.word("Device", settings.device);
-  each.text("HipRuntime", settings.hip_runtime);
-  each.flag("ZeroCopy", settings.zero_copy);
-  each.flag("SharedSemaphores", settings.shared_semaphores);
-  each.flag_or_auto("CopyShader", settings.copy_shader);
-
-  each.number("ModelResolution", look.model_resolution, 0.25, 1);
-  each.number("Intensity", look.intensity, 0, 2);
-  each.choice("Style", look.style, {"default", "natural", "cinematic"});
-  each.number("Tone", look.tone, 0, 2);
-  each.number("Structure", look.structure, 0, 2);
-  each.number_or_auto("Skin", look.skin, 0, 2, -1);
-  each.flag("AutoMask", look.auto_mask);
-  each.flag("ToneChannels", look.tone_channels);
-  each.number("HeadScale", look.head_scale, 0, 1);
-  each.choice("Curve", look.curve, {"reinhard", "srgb", "shoulder", "shoulder-max"});
-  each.number("ColourStrength", look.colour_strength, 0, 1);
-  each.number_or_auto("Exposure", settings.exposure, 0x1p-16, 0x1p14, 0);
-  each.choice("Encoding", settings.encoding, {"auto", "display", "linear"});
-  each.flag("History", look.history);
-  each.flag("Disocclusion", look.disocclusion);
-  each.choice("OffScreen", look.clamp_off_screen, {"drop", "clamp"});
-
-  each.choice("Placement", settings.placement, {"before", "after"});
-  each.flag("BackBuffer", settings.back_buffer);
-  each.flag("UseFsr", settings.use_fsr);
-  each.flag("UseDepth", settings.use_depth);
-  each.flag("UseGameExposure", settings.use_game_exposure);
-  each.flag("UsePreExposure", settings.use_pre_exposure);
-  each.flag("HistoryBeforeUpscaler", settings.history_before_upscaler);
-
-  each.flag("SplitView", settings.split_view);
-  each.number("SplitPosition", settings.split_position, 0, 1);
-  each.key("OverlayKey", settings.overlay_key);
-  each.key("ToggleKey", settings.toggle_key);
-  each.key("SplitKey", settings.split_key);
-  each.number("DumpFrames", settings.dump_frames, 0, 1000);
-  each.text("DumpFolder", settings.dump_folder);
-}
-
-struct Speller {
-  std::vector<NamedValue> values;
-
-  void text(const char* name, const std::string& value) { values.push_back({name, value}); }
-  void word(const char* name, const std::string& value) { text(name, value); }
-  void key(const char* name, const Key& value) { text(name, value.name); }
-  void flag(const char* name, bool value) { text(name, value ? "on" : "off"); }
-  void flag_or_auto(const char* name, Choice value) { choice(name, value, {"auto", "off", "on"}); }
-  void choice(const char* name, auto value, Words words) {
-    text(name, words.begin()[std::min(static_cast<std::size_t>(value), words.size() - 1)]);
-  }
-  void number(const char* name, auto value, double, double) { text(name, fmt::format("{}", value)); }
-  void number_or_auto(const char* name, float value, double, double, float automatic) {
-    text(name, value == automatic ? "auto" : fmt::format("{}", value));
-  }
-};
+// Only a path can hold a comment sign.
+std::string word_in(std::string_view value) { return lower_case(value.substr(0, value.find_first_of(";#"))); }
 
 // A decimal comma is as good as a point, and 50% is 0.5.
 std::optional<double> parse_number(std::string text) {
@@ -94,125 +32,180 @@ std::optional<double> parse_number(std::string text) {
   return percent ? number / 100 : number;
 }
 
-class Reader {
- public:
-  Reader(std::string_view name, std::string_view value) : name_(name), value_(value) {
-    // Only a path can hold a comment sign.
-    word_ = lower_case(value.substr(0, value.find_first_of(";#")));
-  }
+// The many ways to say on and off; any other word stays.
+std::string switch_position(const std::string& word) {
+  if (const auto number = parse_number(word)) return *number != 0 ? "on" : "off";
+  if (word == "true" || word == "yes" || word == "enabled") return "on";
+  return word == "false" || word == "no" || word == "disabled" ? "off" : word;
+}
 
-  std::string complaint = "not a setting; ignored";
+// A member of Settings, or of its look, that holds a number, a switch or a choice.
+struct Field {
+  std::function<float(const Settings&)> get;
+  std::function<void(Settings&, float)> set;
 
-  void text(const char* name, std::string& value) {
-    if (is(name)) value = value_;
-  }
-  void word(const char* name, std::string& value) {
-    if (is(name)) value = word_;
-  }
-  void key(const char* name, Key& value) {
-    if (!is(name)) return;
-    if (const auto key = find_key(word_.empty() ? "none" : word_)) {
-      value = *key;
-    } else {
-      complaint = "not a key such as End, F10 or none; ignored";
-    }
-  }
-  void flag(const char* name, auto& value) {
-    if (!is(name)) return;
-    if (const auto on = switch_position()) {
-      value = *on;
-    } else {
-      complaint = "neither on nor off; ignored";
-    }
-  }
-  void flag_or_auto(const char* name, Choice& value) {
-    if (!is(name)) return;
-    if (word_ == "auto") {
-      value = Choice::automatic;
-    } else if (const auto on = switch_position()) {
-      value = *on ? Choice::on : Choice::off;
-    } else {
-      complaint = "none of auto, on, off; ignored";
-    }
-  }
   template <class Value>
-  void choice(const char* name, Value& value, Words words) {
-    if (!is(name)) return;
-    if (const auto index = position(words)) {
-      value = static_cast<Value>(*index);
-    } else {
-      complaint = fmt::format("none of {}; ignored", fmt::join(words, ", "));
-    }
-  }
-  template <class Value>
-  void number(const char* name, Value& value, double lowest, double highest) {
-    if (!is(name)) return;
-    const auto number = parse_number(word_);
-    if (!number) {
-      complaint = "not a number; ignored";
-      return;
-    }
-    value = static_cast<Value>(std::clamp(*number, lowest, highest));
-    if (*number < lowest || *number > highest) {
-      complaint = fmt::format("not from {:g} to {:g}; using {}", lowest, highest, value);
-    }
-  }
-  void number_or_auto(const char* name, float& value, double lowest, double highest, float automatic) {
-    if (!is(name)) return;
-    if (word_ == "auto" || parse_number(word_) == automatic) {
-      value = automatic;
-    } else {
-      number(name, value, lowest, highest);
-    }
-  }
+  Field(Value Settings::* member)
+      : get([=](const Settings& settings) { return static_cast<float>(settings.*member); }),
+        set([=](Settings& settings, float value) { settings.*member = static_cast<Value>(value); }) {}
 
- private:
-  bool is(const char* name) {
-    if (!same_name(name, name_)) return false;
-    complaint.clear();
-    return true;
-  }
-
-  [[nodiscard]] std::optional<std::ptrdiff_t> position(Words words) const {
-    const auto* match = std::ranges::find_if(words, [&](const char* word) { return same_name(word, word_); });
-    return match == words.end() ? std::nullopt : std::optional(match - words.begin());
-  }
-
-  [[nodiscard]] std::optional<bool> switch_position() const {
-    if (const auto number = parse_number(word_)) return *number != 0;
-    const auto index = position({"off", "on", "false", "true", "no", "yes", "disabled", "enabled"});
-    return index ? std::optional(*index % 2 != 0) : std::nullopt;
-  }
-
-  std::string_view name_;
-  std::string_view value_;
-  std::string word_;
+  Field(const relume_setting_info& look)
+      : get([name = look.name](const Settings& settings) { return api::get_setting(settings.look, name); }),
+        set([name = look.name](Settings& settings, float value) {
+          api::set_setting(settings.look, name, value);
+        }) {}
 };
+
+Setting number(std::string name, const Field& field, float lowest, float highest,
+               std::optional<float> automatic = {}) {
+  Setting setting{.name = std::move(name), .lowest = lowest, .highest = highest, .has_auto = bool{automatic}};
+  setting.spell = [=](const Settings& settings) {
+    return field.get(settings) == automatic ? "auto" : fmt::format("{}", field.get(settings));
+  };
+  setting.assign = [=](Settings& settings, std::string_view value) -> std::string {
+    const std::string word = word_in(value);
+    const auto given = word == "auto" ? std::optional<double>(automatic) : parse_number(word);
+    if (!given) return "not a number; ignored";
+    const double taken = given == automatic ? *given : std::clamp<double>(*given, lowest, highest);
+    field.set(settings, static_cast<float>(taken));
+    if (taken == *given) return "";
+    return fmt::format("not from {:g} to {:g}; using {}", lowest, highest, field.get(settings));
+  };
+  return setting;
+}
+
+Setting choice(std::string name, const Field& field, const Words& words = {"off", "on"}) {
+  Setting setting{.name = std::move(name), .words = words};
+  setting.spell = [=](const Settings& settings) {
+    return words[std::min(static_cast<std::size_t>(field.get(settings)), words.size() - 1)];
+  };
+  setting.assign = [=](Settings& settings, std::string_view value) -> std::string {
+    const auto match = std::ranges::find(words, bare_name(switch_position(word_in(value))), bare_name);
+    if (match == words.end()) return fmt::format("none of {}; ignored", fmt::join(words, ", "));
+    field.set(settings, static_cast<float>(match - words.begin()));
+    return "";
+  };
+  return setting;
+}
+
+Setting path(std::string name, std::string Settings::* member) {
+  return {.name = std::move(name),
+          .is_path = true,
+          .spell = [=](const Settings& settings) { return settings.*member; },
+          .assign =
+              [=](Settings& settings, std::string_view value) {
+                settings.*member = value;
+                return std::string();
+              }};
+}
+
+// Both "auto" and nothing stand for the default.
+Setting word(std::string name, std::string Settings::* member) {
+  return {.name = std::move(name),
+          .spell = [=](const Settings& settings) { return settings.*member; },
+          .assign =
+              [=](Settings& settings, std::string_view value) {
+                const std::string word = word_in(value);
+                settings.*member = word.empty() || word == "auto" ? Settings().*member : word;
+                return std::string();
+              }};
+}
+
+Setting key(std::string name, Key Settings::* member) {
+  return {.name = std::move(name),
+          .spell = [=](const Settings& settings) { return (settings.*member).name; },
+          .assign = [=](Settings& settings, std::string_view value) -> std::string {
+            const std::string word = word_in(value);
+            const std::optional<Key> found = find_key(word.empty() ? "none" : word);
+            if (!found) return "not a key such as End, F10 or none; ignored";
+            settings.*member = *found;
+            return "";
+          }};
+}
+
+// The library's "head-scale" is HeadScale here.
+Setting look_setting(const relume_setting_info& info) {
+  std::string name;
+  for (const char* letter = info.name; *letter != 0; ++letter) {
+    const bool starts_word = letter == info.name || letter[-1] == '-';
+    if (*letter != '-') name += starts_word ? upper_case({letter, 1})[0] : *letter;
+  }
+  if (info.words != nullptr)
+    return choice(name, info, {info.words, info.words + std::lround(info.highest) + 1});
+  const bool has_auto = (info.flags & RELUME_SETTING_HAS_AUTO) != 0;
+  return number(name, info, info.lowest, info.highest, has_auto ? std::optional(-1.0F) : std::nullopt);
+}
+
+// A name, once released, stays.
+std::vector<Setting> make_table() {
+  std::vector<Setting> table{
+      choice("Enabled", &Settings::enabled),
+      choice("Mode", &Settings::mode, {mode_names.begin(), mode_names.end()}),
+      number("WaitLimitMs", &Settings::wait_limit_ms, 50, 1000),
+      path("Model", &Settings::model),
+      word("Network", &Settings::network),
+      word("Device", &Settings::device),
+      path("HipRuntime", &Settings::hip_runtime),
+      choice("ZeroCopy", &Settings::zero_copy),
+      choice("SharedSemaphores", &Settings::shared_semaphores),
+      choice("CopyShader", &Settings::copy_shader, {"auto", "off", "on"}),
+  };
+  for (const relume_setting_info& info : api::list_settings()) table.push_back(look_setting(info));
+  table.insert(table.end(),
+               {
+                   number("Exposure", &Settings::exposure, 0x1p-16, 0x1p14, 0),
+                   choice("Encoding", &Settings::encoding, {"auto", "display", "linear", "scrgb", "pq"}),
+                   choice("Placement", &Settings::placement, {"before", "after"}),
+                   choice("BackBuffer", &Settings::back_buffer),
+                   choice("UseFsr", &Settings::use_fsr),
+                   choice("UseDepth", &Settings::use_depth),
+                   choice("UseGameExposure", &Settings::use_game_exposure),
+                   choice("UsePreExposure", &Settings::use_pre_exposure),
+                   choice("HistoryBeforeUpscaler", &Settings::history_before_upscaler),
+                   choice("SplitView", &Settings::split_view),
+                   number("SplitPosition", &Settings::split_position, 0, 1),
+                   key("OverlayKey", &Settings::overlay_key),
+                   key("ToggleKey", &Settings::toggle_key),
+                   key("SplitKey", &Settings::split_key),
+                   number("DumpFrames", &Settings::dump_frames, 0, 1000),
+                   path("DumpFolder", &Settings::dump_folder),
+               });
+  return table;
+}
 
 }  // namespace
 
-const char* name_of(relume_mode mode) { return mode_names.begin()[mode]; }
+const char* name_of(relume_mode mode) { return mode_names.at(mode); }
 
-std::vector<NamedValue> spell(const Settings& settings) {
-  Speller speller;
-  visit(settings, speller);
-  return speller.values;
+const std::vector<Setting>& all_settings() {
+  // Never destroyed: a session's thread may be reading a file while the game exits.
+  static const auto& table = *new std::vector<Setting>(make_table());
+  return table;
+}
+
+const Setting* find_setting(std::string_view name) {
+  const auto found = std::ranges::find(all_settings(), bare_name(name),
+                                       [](const Setting& setting) { return lower_case(setting.name); });
+  return found == all_settings().end() ? nullptr : &*found;
 }
 
 std::vector<NamedValue> differences(const Settings& from, const Settings& to) {
-  std::vector<NamedValue> values = spell(to);
-  std::erase_if(values, [old = spell(from)](const NamedValue& value) {
-    return std::ranges::find(old, value) != old.end();
-  });
+  std::vector<NamedValue> values;
+  for (const Setting& setting : all_settings()) {
+    if (setting.spell(from) != setting.spell(to)) values.push_back({setting.name, setting.spell(to)});
+  }
   return values;
 }
 
 std::string assign(Settings& settings, std::string_view name, std::string_view value) {
-  Reader reader(name, value);
-  visit(settings, reader);
-  if (settings.device.empty()) settings.device = "auto";
-  if (settings.network == "auto") settings.network.clear();
-  return reader.complaint;
+  const Setting* setting = find_setting(name);
+  return setting != nullptr ? setting->assign(settings, value) : "not a setting; ignored";
+}
+
+void anchor_paths(Settings& settings, const std::filesystem::path& folder) {
+  for (const Setting& setting : all_settings()) {
+    if (setting.is_path) setting.assign(settings, full_path(setting.spell(settings), folder));
+  }
 }
 
 }  // namespace relume::hosts

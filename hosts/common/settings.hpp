@@ -3,6 +3,8 @@
 
 #include <relume/relume.h>
 
+#include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +17,7 @@ inline constexpr int settings_version = 1;
 
 enum class Choice { automatic, off, on };
 enum class Placement { before_upscaler, after_upscaler };
-enum class ColourEncoding { automatic, display, linear };
+enum class ColourEncoding { automatic, display, linear, scrgb, pq };
 
 struct Settings {
   bool enabled = true;
@@ -57,17 +59,34 @@ struct Settings {
 
 const char* name_of(relume_mode mode);
 
+// One row of the table of settings. With neither words nor a range, it is free text or a key.
+struct Setting {
+  std::string name;  // as relume.ini spells it
+  std::vector<std::string> words;
+  float lowest = 0;
+  float highest = 0;
+  bool has_auto = false;  // besides its range
+  bool is_path = false;
+  std::function<std::string(const Settings&)> spell;
+  std::function<std::string(Settings&, std::string_view)> assign;  // as assign() below
+};
+
+// The hosts' own, and the library's for the look.
+const std::vector<Setting>& all_settings();
+const Setting* find_setting(std::string_view name);
+
 struct NamedValue {
   std::string name;
   std::string value;
   bool operator==(const NamedValue&) const = default;
 };
 
-// Every setting, as relume.ini spells it.
-std::vector<NamedValue> spell(const Settings& settings);
 std::vector<NamedValue> differences(const Settings& from, const Settings& to);
 
 // Returns what was wrong with the value and what was done about it; empty if it was taken as it stands.
 std::string assign(Settings& settings, std::string_view name, std::string_view value);
+
+// Makes each path a full_path().
+void anchor_paths(Settings& settings, const std::filesystem::path& folder);
 
 }  // namespace relume::hosts

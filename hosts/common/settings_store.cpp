@@ -23,47 +23,46 @@ constexpr const char* dlssnr_on_amd_section = "DlssNrOnAmd";
 constexpr std::uintmax_t largest_file = 1 << 18;
 constexpr int most_complaints = 20;
 
-void anchor_paths(Settings& settings, const fs::path& folder) {
-  const char* home = std::getenv("HOME");
-  for (std::string* path : {&settings.model, &settings.hip_runtime, &settings.dump_folder}) {
-    if (home != nullptr && path->starts_with("~/")) path->replace(0, 1, home);
-    if (!path->empty() && to_path(*path).is_relative()) *path = to_text(folder / to_path(*path));
-  }
-}
-
 }  // namespace
 
 std::string variable_for(std::string_view name) {
   std::string variable = "RELUME";
   for (const char letter : name) {
-    const bool small = letter >= 'a';
-    if (!small) variable += '_';
-    variable += static_cast<char>(small ? letter - 'a' + 'A' : letter);
+    if (letter <= 'Z') variable += '_';
+    variable += letter;
   }
-  return variable;
+  return upper_case(variable);
+}
+
+std::vector<NamedValue> settings_in_environment() {
+  std::vector<NamedValue> values;
+  for (const Setting& setting : all_settings()) {
+    if (const char* value = std::getenv(variable_for(setting.name).c_str())) {
+      values.push_back({setting.name, value});
+    }
+  }
+  return values;
 }
 
 std::string new_settings_file(const Settings& settings) {
   std::string text = fmt::format(
       "; Changes take effect at once. Remove the ; before a setting to use it.\n[{}]\nVersion={}\n",
       own_section, settings_version);
-  const std::vector<NamedValue> changed = differences({}, settings);
-  for (const NamedValue& setting : spell(settings)) {
-    const bool is_default = std::ranges::find(changed, setting) == changed.end();
-    text += is_default ? fmt::format(";{}={}\n", setting.name, setting.value) : setting.name + "=\n";
+  for (const Setting& setting : all_settings()) {
+    const std::string value = setting.spell(settings);
+    text += value == setting.spell({}) ? fmt::format(";{}={}\n", setting.name, value) : setting.name + "=\n";
   }
   IniDocument document(text);
-  for (const auto& [name, value] : changed) document.set(own_section, name, value);
+  for (const auto& [name, value] : differences({}, settings)) document.set(own_section, name, value);
   return document.bytes();
 }
 
-SettingsStore::SettingsStore(fs::path folder, Log& log, fs::path shared_folder)
-    : folder_(std::move(folder)), shared_folder_(std::move(shared_folder)), log_(log) {
-  for (const NamedValue& setting : spell(settings_)) {
-    if (const char* value = std::getenv(variable_for(setting.name).c_str())) {
-      overrides_.push_back({setting.name, value});
-    }
-  }
+SettingsStore::SettingsStore(fs::path folder, Log& log, fs::path shared_folder,
+                             std::vector<NamedValue> overrides)
+    : folder_(std::move(folder)),
+      shared_folder_(std::move(shared_folder)),
+      log_(log),
+      overrides_(std::move(overrides)) {
   reload();
 }
 
@@ -99,7 +98,7 @@ std::vector<SettingsStore::Source> SettingsStore::read_all() {
 void SettingsStore::apply(const Source& source, Settings& settings) {
   const bool theirs = source.path.filename() == dlssnr_on_amd_name;
   const char* const section = theirs ? dlssnr_on_amd_section : own_section;
-  std::vector<IniDocument::Entry> entries = IniDocument(source.bytes.value_or("")).entries();
+  std::vector<IniDocument::Entry> entries = IniDocument(source.bytes.value_or("")).entries(section);
   if (theirs) {
     assign_dlssnr_on_amd_defaults(settings);
     // Windows takes the first of two equal keys, and Async has replaced Inline.
@@ -111,9 +110,8 @@ void SettingsStore::apply(const Source& source, Settings& settings) {
   int complaints = 0;
   for (const IniDocument::Entry& entry : entries) {
     std::string complaint;
-    if (!entry.section.empty() && !same_name(entry.section, section)) {
-      Settings scratch;
-      if (!theirs && assign(scratch, entry.name, entry.value).empty()) complaint = "not in [relume]; ignored";
+    if (entry.is_elsewhere) {
+      if (!theirs && find_setting(entry.name) != nullptr) complaint = "not in [relume]; ignored";
     } else if (entry.name.empty()) {
       complaint = "not of the form Name=value; ignored";
     } else if (theirs) {
@@ -128,13 +126,6 @@ void SettingsStore::apply(const Source& source, Settings& settings) {
               entry.name.empty() ? "" : "=", entry.value, complaint);
   }
   anchor_paths(settings, source.path.parent_path());
-}
-
-bool SettingsStore::refresh() {
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_look_) return false;
-  next_look_ = now + std::chrono::milliseconds(500);
-  return reload();
 }
 
 bool SettingsStore::reload() try {
@@ -163,6 +154,20 @@ Settings SettingsStore::with_changes(Settings settings, const std::vector<NamedV
   return settings;
 }
 
+std::string SettingsStore::text_with(const std::vector<NamedValue>& changes) {
+  const Source current = read(file());
+  if (!current.bytes) fail(Fault::file, "{} cannot be read", to_text(current.path));
+  std::string bytes = *current.bytes;
+  if (current.path != folder_ / own_name || bytes.empty()) {
+    Settings carried_over;
+    apply(current, carried_over);
+    bytes = new_settings_file(carried_over);
+  }
+  IniDocument document(bytes);
+  for (const auto& [name, value] : changes) document.set(own_section, name, value);
+  return document.bytes();
+}
+
 bool SettingsStore::save(const std::vector<NamedValue>& changes) try {
   if (changes.empty()) return true;
   settings_ = with_changes(settings_, changes);
@@ -171,20 +176,9 @@ bool SettingsStore::save(const std::vector<NamedValue>& changes) try {
     std::erase_if(overrides_, [&](const NamedValue& value) { return value.name == change.name; });
   }
 
-  const fs::path path = folder_ / own_name;
-  const Source current = read(file());
-  if (!current.bytes) fail(Fault::file, "{} cannot be read", to_text(current.path));
-  std::string bytes = *current.bytes;
-  if (current.path != path || bytes.empty()) {
-    Settings carried_over;
-    apply(current, carried_over);
-    bytes = new_settings_file(carried_over);
-  }
-  IniDocument document(bytes);
-  for (const auto& [name, value] : changes) document.set(own_section, name, value);
-  bytes = document.bytes();
+  const std::string bytes = text_with(changes);
   fs::create_directories(folder_);
-  write_file(path, std::as_bytes(std::span(bytes)));
+  write_file(folder_ / own_name, std::as_bytes(std::span(bytes)));
   return true;
 } catch (const std::exception& error) {
   log_.once("settings: not saved: {}", error.what());

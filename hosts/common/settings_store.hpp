@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,16 +12,18 @@ namespace relume::hosts {
 
 // The variable that overrides a setting: RELUME_MODEL_RESOLUTION for ModelResolution.
 std::string variable_for(std::string_view name);
+std::vector<NamedValue> settings_in_environment();
 
 // A relume.ini with the version and every setting that is not at its default; the rest are comments.
 std::string new_settings_file(const Settings& settings);
 
 // The settings in force. Later sources win: the defaults, `shared_folder`'s relume.ini, `folder`'s relume.ini
-// (or else its dlssnr_on_amd.ini), and the environment. Faults go to the log; none is thrown. One thread at a
+// (or else its dlssnr_on_amd.ini), and `overrides`. Faults go to the log; none is thrown. One thread at a
 // time.
 class SettingsStore {
  public:
-  SettingsStore(std::filesystem::path folder, Log& log, std::filesystem::path shared_folder = {});
+  SettingsStore(std::filesystem::path folder, Log& log, std::filesystem::path shared_folder = {},
+                std::vector<NamedValue> overrides = {});
 
   // Its paths are absolute: a relative one counts from the file that gave it.
   [[nodiscard]] const Settings& get() const { return settings_; }
@@ -30,14 +31,14 @@ class SettingsStore {
   // The file in `folder` that is read, or relume.ini if there is none.
   [[nodiscard]] std::filesystem::path file() const;
 
-  // True if a setting has changed. refresh() is for every frame: it looks at the files twice a second.
-  bool refresh();
+  // True if a setting has changed.
   bool reload();
 
-  // Takes these settings, and writes those that changed to relume.ini. dlssnr_on_amd.ini is never written:
+  // Makes these changes, and writes them to relume.ini. dlssnr_on_amd.ini is never written:
   // its values move to a new relume.ini. False if the file cannot be written; the change holds all the same.
   bool save(const std::vector<NamedValue>& changes);
-  bool save(const Settings& changed) { return save(differences(settings_, changed)); }
+  // What that would write.
+  std::string text_with(const std::vector<NamedValue>& changes);
 
   // With relative paths counted from `folder`. Any thread may call this one.
   [[nodiscard]] Settings with_changes(Settings settings, const std::vector<NamedValue>& changes) const;
@@ -59,7 +60,6 @@ class SettingsStore {
   std::vector<NamedValue> overrides_;
   std::vector<Source> sources_;
   Settings settings_;
-  std::chrono::steady_clock::time_point next_look_;
 };
 
 }  // namespace relume::hosts

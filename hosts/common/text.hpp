@@ -16,23 +16,18 @@ inline std::string to_text(const std::filesystem::path& path) {
   return {text.begin(), text.end()};
 }
 
+// A path as a user gives it: ~ is the home folder, and a relative one counts from `folder`. Empty stays
+// empty.
+std::string full_path(std::string_view text, const std::filesystem::path& folder);
+
 // ASCII only: the game owns the locale.
-inline std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 // ModelResolution, model-resolution and MODEL_RESOLUTION are one name.
+std::string bare_name(std::string_view name);
 inline bool same_name(std::string_view first, std::string_view second) {
-  const auto bare = [](std::string_view name) {
-    std::string letters = lower_case(name);
-    std::erase_if(letters, [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
-    return letters;
-  };
-  return bare(first) == bare(second);
+  return bare_name(first) == bare_name(second);
 }
 
 }  // namespace relume::hosts

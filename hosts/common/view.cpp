@@ -8,10 +8,12 @@
 namespace relume::hosts {
 namespace {
 
-relume_pass_options options_for(const Settings& settings, const Host& host) {
+constexpr std::uint64_t most_logged_sizes = 20;  // with dynamic resolution, each frame has another
+
+// A host shows async frames the newest result itself, so their jobs may take as long as they need.
+relume_pass_options options_for(const Settings& settings) {
   relume_pass_options options = relume_pass_options_init();
-  const bool host_lags = settings.mode == RELUME_MODE_ASYNC && host.keeps_latest_residual;
-  options.mode = host_lags ? RELUME_MODE_OFFLINE : settings.mode;
+  options.mode = settings.mode == RELUME_MODE_INLINE ? RELUME_MODE_INLINE : RELUME_MODE_OFFLINE;
   options.wait_limit_ms = settings.wait_limit_ms;
   return options;
 }
@@ -27,7 +29,7 @@ View::View(GameSession& session, std::shared_ptr<const PassDevice> device, const
     : session_(session),
       device_(std::move(device)),
       mode_(settings.mode),
-      pass_(device_->device, model, options_for(settings, session.host())) {}
+      pass_(device_->device, model, options_for(settings)) {}
 
 View::~View() {
   try {
@@ -43,7 +45,7 @@ View::~View() {
 }
 
 void View::begin_frame(const std::shared_ptr<const Settings>& settings) {
-  if (!std::exchange(was_sent_, false)) missed_ |= gap;
+  if (!std::exchange(was_sent_, false)) missed_ |= RELUME_FRAME_GAP;
   if (settings == settings_) return;
   const std::uint64_t times = session_.times_switched_on();
   if (std::exchange(times_switched_on_, times) != times) missed_ |= RELUME_FRAME_RESET;
@@ -56,6 +58,8 @@ void View::complete(relume_frame& frame) {
   frame.flags |= missed_;
   if (settings_->encoding == ColourEncoding::display) frame.encoding = RELUME_ENCODING_DISPLAY;
   if (settings_->encoding == ColourEncoding::linear) frame.encoding = RELUME_ENCODING_LINEAR;
+  if (settings_->encoding == ColourEncoding::scrgb) frame.encoding = RELUME_ENCODING_SCRGB;
+  if (settings_->encoding == ColourEncoding::pq) frame.encoding = RELUME_ENCODING_PQ;
   if (settings_->exposure == 0) return;
   frame.exposure = settings_->exposure;
   frame.pre_exposure = 1;
@@ -75,11 +79,13 @@ void View::finished(const api::Outcome& outcome) {
     session_.count_finished({reason.empty() ? "the latest frame was late" : reason});
     return;
   }
-  if (report.residual_job == 0) return;  // an async pass that has no result yet
   ++timed_jobs_;
   device_ms_ += report.device_ms;
   network_ms_ += report.network_ms;
-  session_.log().once("network size {}x{}", report.model_width, report.model_height);
+  const std::pair size{report.model_width, report.model_height};
+  if (std::exchange(size_, size) != size && ++sizes_ <= most_logged_sizes) {
+    session_.log().once("network size {}x{}", size.first, size.second);
+  }
   log_job(report);
   session_.count_finished({.running = fmt::format("{:.1f} ms a frame at {}x{} on {}; {}, {}",
                                                   report.device_ms, report.model_width, report.model_height,
@@ -88,7 +94,7 @@ void View::finished(const api::Outcome& outcome) {
 
 // The first three, and every hundredth.
 void View::log_job(const relume_report& report) {
-  const std::uint64_t job = report.residual_job;
+  const std::uint64_t job = report.job;
   if (job < next_logged_job_) return;
   next_logged_job_ = job < 3 ? job + 1 : (job / 100 + 1) * 100;
   Log& log = session_.log();

@@ -17,7 +17,7 @@ class View {
   ~View();
 
   [[nodiscard]] api::Pass& pass() { return pass_; }
-  [[nodiscard]] relume_mode mode() const { return mode_; }  // the player's
+  [[nodiscard]] relume_mode mode() const { return mode_; }  // the player's; async has an offline pass
 
   // The same object through changes of model and mode. With another, the host's imports are of no more use.
   [[nodiscard]] const std::shared_ptr<const PassDevice>& device() const { return device_; }
@@ -28,15 +28,12 @@ class View {
   // Applies the Encoding and Exposure settings, and tells the pass of cuts and frames that it has missed.
   void complete(relume_frame& frame);
   void sent();
-  // A frame that was sent never reached the pass.
-  void lost() { missed_ |= gap; }
 
   // For the log, the counters and the status. Once for each job, from any one thread at a time.
   void finished(const api::Outcome& outcome);
 
  private:
   friend class GameDevice;
-  static constexpr std::uint32_t gap = RELUME_FRAME_RESET;
 
   void begin_frame(const std::shared_ptr<const Settings>& settings);
   void log_job(const relume_report& report);
@@ -52,6 +49,8 @@ class View {
   bool was_sent_ = true;
 
   std::uint64_t next_logged_job_ = 1;
+  std::pair<std::uint32_t, std::uint32_t> size_;
+  std::uint64_t sizes_ = 0;
   std::uint64_t timed_jobs_ = 0;
   double device_ms_ = 0;
   double network_ms_ = 0;

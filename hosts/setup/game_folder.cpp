@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "common/text.hpp"
-#include "setup/executable.hpp"
+#include "setup/program.hpp"
 
 namespace relume::setup {
 namespace {
@@ -60,28 +60,14 @@ fs::path GameFolder::operator/(const std::string& name) const {
   return has(name) ? entries_.at(name) : path_ / name;
 }
 
-GameFolder::Programs GameFolder::programs() const {
-  Programs found;
-  std::set<std::string> other_imports;
-  for (const auto& [name, file] : entries_) {
-    if (!name.ends_with(".exe") || name == "relume.exe") continue;
-    ++found.count;
-    const Executable executable = read_executable(file).value_or(Executable{.is_x64 = true});
-    if (executable.is_x64) found.all_32_bit = false;
-    const bool draws = Programs{.imports = executable.imports}.use_direct3d();
-    (draws ? found.imports : other_imports).insert(executable.imports.begin(), executable.imports.end());
-  }
-  if (found.imports.empty()) found.imports = other_imports;
-  return found;
-}
-
 std::optional<fs::path> GameFolder::inner_program_folder() const {
   const auto program = search(path_, 3, [&](const fs::path& file) {
     const fs::path folder = file.parent_path();
     if (folder == path_ || !name_of(file).ends_with(".exe") || !is_program_folder(folder)) return false;
     // Unreal Engine keeps its crash reporter under Engine, and the game under a folder of the game's name.
     if (name_of(*folder.lexically_relative(path_).begin()) == "engine") return false;
-    return name_of(folder.parent_path()) == "binaries" || GameFolder(folder).programs().use_direct3d();
+    return name_of(folder.parent_path()) == "binaries" ||
+           find_game(GameFolder(folder)).value_or(Program{}).drawing != Drawing::unknown;
   });
   return program ? std::optional(program->parent_path()) : std::nullopt;
 }

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -21,15 +20,7 @@ class GameFolder {
   [[nodiscard]] bool has(const std::string& name) const { return entries_.contains(name); }
   [[nodiscard]] std::filesystem::path operator/(const std::string& name) const;
 
-  struct Programs {
-    int count = 0;
-    bool all_32_bit = true;
-    std::set<std::string> imports;  // of those that use Direct3D, if any does
-    [[nodiscard]] bool use_direct3d() const {
-      return imports.contains("d3d12.dll") || imports.contains("dxgi.dll");
-    }
-  };
-  [[nodiscard]] Programs programs() const;
+  [[nodiscard]] const std::map<std::string, std::filesystem::path>& entries() const { return entries_; }
 
   // The folder further down where engines keep the real program, when this one has only a launcher.
   [[nodiscard]] std::optional<std::filesystem::path> inner_program_folder() const;

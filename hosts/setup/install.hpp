@@ -16,12 +16,13 @@ struct Reporter {
 struct Request {
   std::filesystem::path folder;
   std::filesystem::path proxy;  // relume_proxy.dll
-  std::filesystem::path
-      model;         // empty: as the settings say, else weights in the folder, else the built-in one
-  std::string name;  // one of proxy_names; empty to choose
+  // Empty: as the settings say, else weights in the folder, else the built-in one.
+  std::filesystem::path model;
+  // One of proxy_names; empty to choose. Whoever gives it is also believed about the folder.
+  std::string name;
 };
 
-// Also updates. After a failure the folder is as it was.
+// Also updates. After a failure the folder is as it was, and after an interruption either command tidies up.
 void install(const Request& request, const Reporter& report);
 void uninstall(const std::filesystem::path& folder, const Reporter& report);
 

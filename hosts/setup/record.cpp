@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "common/ini.hpp"
+#include "common/proxy_kind.hpp"
 #include "common/text.hpp"
 
 namespace relume::setup {
@@ -16,20 +17,19 @@ constexpr std::size_t largest_record_bytes = 1 << 16;
 
 }  // namespace
 
-std::string hash_of_file(const std::filesystem::path& file) { return sha256(MappedFile(file).bytes()); }
-
 Record::Record(const std::filesystem::path& file) {
   const MappedFile mapped(file);
   const Bytes bytes = mapped.bytes().first(std::min(mapped.bytes().size(), largest_record_bytes));
   std::string found_version;
   for (const auto& entry :
-       hosts::IniDocument({reinterpret_cast<const char*>(bytes.data()), bytes.size()}).entries()) {
-    if (entry.name == version_key) found_version = entry.value;
-    if (entry.section == "files") add(entry.name, entry.value);
+       hosts::IniDocument({reinterpret_cast<const char*>(bytes.data()), bytes.size()}).entries("files")) {
+    if (entry.name == version_key) {
+      found_version = entry.value;
+    } else if (!entry.is_elsewhere && !entry.name.empty()) {
+      add(entry.name, entry.value);
+    }
   }
-  if (found_version.empty())
-    fail(Fault::format, "{}: it is not relume's install record", printable_path(file));
-  if (found_version != version) {
+  if (!found_version.empty() && found_version != version) {
     fail(Fault::format, "{}: it is a record of version {}, and this relume reads version {}",
          printable_path(file), printable(found_version), version);
   }
@@ -55,8 +55,11 @@ bool Record::lists(const std::string& name) const {
 bool Record::owns(const std::filesystem::path& file) const {
   const std::string name = hosts::lower_case(hosts::to_text(file.filename()));
   std::error_code ignored;
-  if (!lists(name) || !is_regular_file(symlink_status(file, ignored))) return false;
-  return files_.contains({name, any_content}) || files_.contains({name, hash_of_file(file)});
+  if (!is_regular_file(symlink_status(file, ignored))) return false;
+  if (files_.contains({name, any_content})) return true;
+  const MappedFile content(file);
+  return files_.contains({name, sha256(content.bytes())}) ||
+         hosts::proxy_kind(content.bytes()) == hosts::ProxyKind::relume;
 }
 
 }  // namespace relume::setup

@@ -14,12 +14,13 @@ inline constexpr const char* settings_name = "relume.ini";
 inline constexpr const char* log_name = "relume.log";
 
 // What set-up has written into a folder. A file is ours while its content has a hash that is recorded here.
+// The proxy is also known by its content, so it is never lost with the record.
 class Record {
  public:
   static constexpr const char* any_content = "any";
 
   Record() = default;
-  // Fails with Fault::format if the file is no record, or is of a later version.
+  // Fails with Fault::format if it is of a later version. Of a damaged one, it takes what is left.
   explicit Record(const std::filesystem::path& file);
   void save(const std::filesystem::path& file) const;
 
@@ -31,7 +32,5 @@ class Record {
  private:
   std::set<std::pair<std::string, std::string>> files_;  // during an update, a name has two hashes
 };
-
-std::string hash_of_file(const std::filesystem::path& file);
 
 }  // namespace relume::setup

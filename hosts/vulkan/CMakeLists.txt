@@ -1,23 +1,20 @@
 find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h)
 find_path(XCB_INCLUDE_DIR xcb/xcb.h)
-if(NOT VULKAN_INCLUDE_DIR OR NOT XCB_INCLUDE_DIR OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-  message(STATUS "Leaving out the Vulkan layer: it needs a 64-bit system with the Vulkan and XCB headers")
+find_program(RELUME_GLSLANG glslangValidator)
+if(NOT VULKAN_INCLUDE_DIR OR NOT XCB_INCLUDE_DIR OR NOT RELUME_GLSLANG OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(STATUS "Leaving out the Vulkan layer: it needs a 64-bit system, glslangValidator, and the Vulkan and XCB headers")
   return()
 endif()
 
-find_program(RELUME_GLSLANG glslangValidator)
-set(shader_code ${CMAKE_CURRENT_BINARY_DIR}/copy.spv.inc)
-if(RELUME_GLSLANG)
-  add_custom_command(OUTPUT ${shader_code} DEPENDS copy.comp VERBATIM
-    COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${shader_code} ${CMAKE_CURRENT_SOURCE_DIR}/copy.comp)
-else()
-  message(STATUS "Leaving out the Vulkan layer's copy shader: it needs glslangValidator")
-  add_custom_command(OUTPUT ${shader_code} VERBATIM COMMAND ${CMAKE_COMMAND} -E touch ${shader_code})
-endif()
-
 add_library(relume_layer MODULE
-  copy_shader.cpp enhancer.cpp fmt_inside.cpp gpu.cpp keyboard.cpp layer.cpp presenter.cpp session.cpp
-  shared.cpp shuttle.cpp swapchain.cpp watchdog.cpp ${shader_code})
+  copy_shader.cpp damage.cpp fmt_inside.cpp gpu.cpp image_copier.cpp keyboard.cpp layer.cpp merge_shader.cpp
+  presenter.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
+foreach(shader copy merge)
+  set(code ${CMAKE_CURRENT_BINARY_DIR}/${shader}.spv.inc)
+  add_custom_command(OUTPUT ${code} DEPENDS ${shader}.comp VERBATIM
+    COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${code} ${CMAKE_CURRENT_SOURCE_DIR}/${shader}.comp)
+  target_sources(relume_layer PRIVATE ${code})
+endforeach()
 set_target_properties(relume_layer PROPERTIES OUTPUT_NAME VkLayer_relume)
 target_include_directories(relume_layer SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${XCB_INCLUDE_DIR})
 target_include_directories(relume_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -30,9 +27,13 @@ target_link_options(relume_layer PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--version-script=${exports},--no-undefined,--as-needed,-z,nodelete)
 set_property(TARGET relume_layer PROPERTY LINK_DEPENDS ${exports})
 
-# The build tree has the layout of an installation, and the manifest's path is relative, so both can be moved.
-set(library_path ../../../lib/libVkLayer_relume.so)
-set(manifest ${PROJECT_BINARY_DIR}/share/vulkan/implicit_layer.d/relume.json)
-configure_file(relume.json.in ${manifest} @ONLY)
 install(TARGETS relume_layer LIBRARY DESTINATION lib)
-install(FILES ${manifest} DESTINATION share/vulkan/implicit_layer.d)
+
+# The build tree has the layout of an installation, and a manifest's path is relative, so both can be moved.
+function(add_manifest folder library_path)
+  configure_file(relume.json.in ${PROJECT_BINARY_DIR}/${folder}/relume.json @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${folder}/relume.json DESTINATION ${folder})
+endfunction()
+add_manifest(share/vulkan/implicit_layer.d ../../../lib/libVkLayer_relume.so)
+# `relume run` puts this one ahead of any installed relume, and must move no other layer with it.
+add_manifest(share/relume/vulkan/implicit_layer.d ../../../../lib/libVkLayer_relume.so)

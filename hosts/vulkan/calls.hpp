@@ -1,4 +1,5 @@
-// The functions of the next layer down, and ownership of what they make.
+// The functions of the next layer down, and ownership of what they make. Vulkan-Hpp has both, but it
+// takes seven times as long to compile as this, in every file of the layer.
 #pragma once
 
 #include <vulkan/vk_layer.h>
@@ -23,20 +24,24 @@
 
 #define RELUME_DEVICE_CALLS(X)   \
   X(AllocateCommandBuffers)      \
+  X(AllocateDescriptorSets)      \
   X(AllocateMemory)              \
   X(BeginCommandBuffer)          \
   X(BindBufferMemory)            \
+  X(CmdBindDescriptorSets)       \
   X(CmdBindPipeline)             \
+  X(CmdCopyBuffer)               \
   X(CmdCopyBufferToImage)        \
   X(CmdCopyImageToBuffer)        \
   X(CmdDispatch)                 \
+  X(CmdFillBuffer)               \
   X(CmdPipelineBarrier)          \
   X(CmdPushConstants)            \
-  X(CmdPushDescriptorSetKHR)     \
   X(CreateBuffer)                \
   X(CreateBufferView)            \
   X(CreateCommandPool)           \
   X(CreateComputePipelines)      \
+  X(CreateDescriptorPool)        \
   X(CreateDescriptorSetLayout)   \
   X(CreateFence)                 \
   X(CreateImageView)             \
@@ -47,6 +52,7 @@
   X(DestroyBuffer)               \
   X(DestroyBufferView)           \
   X(DestroyCommandPool)          \
+  X(DestroyDescriptorPool)       \
   X(DestroyDescriptorSetLayout)  \
   X(DestroyDevice)               \
   X(DestroyFence)                \
@@ -69,8 +75,10 @@
   X(QueuePresentKHR)             \
   X(QueueSubmit)                 \
   X(ResetCommandPool)            \
+  X(ResetDescriptorPool)         \
   X(ResetFences)                 \
   X(SignalSemaphoreKHR)          \
+  X(UpdateDescriptorSets)        \
   X(WaitForFences)
 
 #define RELUME_DECLARE_CALL(name) \

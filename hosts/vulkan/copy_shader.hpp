@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vulkan/gpu.hpp"
+#include "vulkan/shader.hpp"
 
 namespace relume::vulkan {
 
@@ -21,16 +22,13 @@ class CopyShader {
   CopyShader(const Gpu& gpu, std::span<const VkImage> images, VkFormat format, VkExtent2D extent);
 
   // Copies the columns from `left` on. The image must be in the general layout.
-  void record(VkCommandBuffer commands, Direction direction, std::uint32_t image, VkBufferView buffer,
+  void record(Recording recording, Direction direction, std::uint32_t image, VkBufferView buffer,
               std::uint32_t left) const;
 
  private:
-  const DeviceCalls& vk_;
   VkExtent2D extent_;
   std::vector<Owned<VkImageView>> views_;
-  Owned<VkDescriptorSetLayout> bindings_;
-  Owned<VkPipelineLayout> layout_;
-  Owned<VkPipeline> pipeline_;
+  Shader shader_;
 };
 
 }  // namespace relume::vulkan

@@ -1,16 +1,11 @@
 #include "vulkan/gpu.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <string_view>
 
 namespace relume::vulkan {
 namespace {
-
-constexpr std::uint32_t nvidia = 0x10DE;
-constexpr std::array copy_shader_extensions{VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME,
-                                            VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME};
 
 bool contains(std::span<const char* const> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -58,11 +53,11 @@ Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties properties{};
   instance.GetPhysicalDeviceProperties(handle, &properties);
   instance.GetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
-  adapter.description = fmt::format("{} (vendor 0x{:x}, device 0x{:x}, {} MB, driver 0x{:x})",
-                                    properties.deviceName, properties.vendorID, properties.deviceID,
-                                    adapter.memory.memoryHeaps[0].size >> 20, properties.driverVersion);
+  adapter.name = properties.deviceName;
+  adapter.vendor = properties.vendorID;
+  adapter.model = properties.deviceID;
+  adapter.driver = properties.driverVersion;
   adapter.longest_texel_buffer = properties.limits.maxTexelBufferElements;
-  adapter.is_nvidia = properties.vendorID == nvidia;
 
   std::uint32_t count = 0;
   instance.GetPhysicalDeviceQueueFamilyProperties(handle, &count, nullptr);
@@ -80,7 +75,7 @@ Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle) {
   };
 
   adapter.identity = identify(instance, handle, has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME));
-  adapter.runs_copy_shader = std::ranges::all_of(copy_shader_extensions, has);
+  adapter.runs_copy_shader = has(VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME);
   const auto sharing = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) ? buffer_sharing(instance, handle) : 0;
   adapter.exports_memory = (sharing & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT) != 0;
   adapter.exports_dedicated_only = (sharing & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) != 0;
@@ -94,9 +89,7 @@ DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, Adapter& adapte
     : info_(original),
       extensions_(original.ppEnabledExtensionNames,
                   original.ppEnabledExtensionNames + original.enabledExtensionCount) {
-  if (adapter.runs_copy_shader) {
-    for (const char* extension : copy_shader_extensions) enable(extension);
-  }
+  if (adapter.runs_copy_shader) enable(VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME);
   if (adapter.exports_memory) enable(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
 
   if (const auto* core = find_in_chain<VkPhysicalDeviceVulkan12Features>(

@@ -11,17 +11,19 @@
 namespace relume::vulkan {
 
 inline constexpr VkBufferUsageFlags frame_buffer_usage =
-    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+    VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
     VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
 
 struct Adapter {
   VkPhysicalDevice handle = VK_NULL_HANDLE;
-  std::string description;  // for the log
+  std::string name;
+  std::uint32_t vendor = 0;
+  std::uint32_t model = 0;
+  std::uint32_t driver = 0;
   relume_device_identity identity{};
   VkPhysicalDeviceMemoryProperties memory{};
   std::vector<VkQueueFamilyProperties> queue_families;
   std::uint32_t longest_texel_buffer = 0;
-  bool is_nvidia = false;
   bool runs_copy_shader = false;
   bool exports_memory = false;
   bool exports_dedicated_only = false;
@@ -56,6 +58,7 @@ struct Gpu {
   DeviceCalls device;
   PFN_vkSetDeviceLoaderData adopt;  // makes a command buffer of ours usable by the layers below
   Adapter adapter;
+  bool is_dxvk = false;
 
   [[nodiscard]] VkImageUsageFlags usage_offered_by(VkSurfaceKHR surface) const;
 

@@ -4,10 +4,27 @@
 #include <shared_mutex>
 #include <string_view>
 
+#include "vulkan/keyboard.hpp"
 #include "vulkan/presenter.hpp"
 
 namespace relume::vulkan {
 namespace {
+
+struct Instance {
+  InstanceCalls calls;
+  bool is_gamescope;  // it presents a game's frames again, and they have had the pass
+  bool is_dxvk;
+};
+
+// VkXcbSurfaceCreateInfoKHR and VkXlibSurfaceCreateInfoKHR, without either library's headers.
+template <class Window>
+struct SurfaceRequest {
+  VkStructureType type;
+  const void* next;
+  VkFlags flags;
+  void* connection;
+  Window window;
+};
 
 struct Device {
   DeviceCalls calls;
@@ -44,7 +61,7 @@ class Registry {
   std::map<const void*, Value> values_;
 };
 
-using Instances = Registry<InstanceCalls>;
+using Instances = Registry<Instance>;
 using Devices = Registry<Device>;
 
 // The loader's own structs, which each layer advances for the next.
@@ -75,7 +92,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
   if (result != VK_SUCCESS) return result;
   const InstanceCalls calls{*instance, find};
   try {
-    Instances::all().add(*instance, calls);
+    const auto is = [](const char* name, std::string_view known) { return name != nullptr && name == known; };
+    Instances::all().add(*instance, {calls, is(application.pApplicationName, "gamescope"),
+                                     is(application.pEngineName, "DXVK")});
   } catch (const std::bad_alloc&) {
     calls.DestroyInstance(*instance, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -84,7 +103,20 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
 }
 
 VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance, const VkAllocationCallbacks* allocator) {
-  if (instance != VK_NULL_HANDLE) Instances::all().take(instance).DestroyInstance(instance, allocator);
+  if (instance != VK_NULL_HANDLE) Instances::all().take(instance).calls.DestroyInstance(instance, allocator);
+}
+
+template <class Window, const char* name>
+VKAPI_ATTR VkResult VKAPI_CALL create_surface(VkInstance instance, const SurfaceRequest<Window>* request,
+                                              const VkAllocationCallbacks* allocator, VkSurfaceKHR* surface) {
+  try {
+    note_window(request->window);
+  } catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  }
+  const PFN_vkVoidFunction next = Instances::all().at(instance).calls.find(instance, name);
+  return reinterpret_cast<decltype(&create_surface<Window, name>)>(next)(instance, request, allocator,
+                                                                         surface);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* request,
@@ -96,10 +128,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
   const VkLayerDeviceLink next = *link->u.pLayerInfo;
   link->u.pLayerInfo = next.pNext;
 
-  const InstanceCalls& instance = Instances::all().at(physical);
+  const auto& [instance, is_gamescope, is_dxvk] = Instances::all().at(physical);
   Adapter adapter;
   std::optional<DeviceRequest> widened;
-  if (loader != nullptr && can_present(*request)) {
+  if (loader != nullptr && !is_gamescope && can_present(*request)) {
     try {
       adapter = survey_adapter(instance, physical);
       widened.emplace(*request, adapter);
@@ -113,10 +145,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
   if (result != VK_SUCCESS) return result;
   const DeviceCalls calls{*device, next.pfnNextGetDeviceProcAddr};
   try {
-    Devices::all().add(*device,
-                       {calls, widened ? std::make_unique<Presenter>(
-                                             Gpu{instance, calls, loader->u.pfnSetDeviceLoaderData, adapter})
-                                       : nullptr});
+    Devices::all().add(
+        *device, {calls, widened ? std::make_unique<Presenter>(Gpu{
+                                       instance, calls, loader->u.pfnSetDeviceLoaderData, adapter, is_dxvk})
+                                 : nullptr});
   } catch (const std::bad_alloc&) {
     calls.DestroyDevice(*device, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -193,20 +225,29 @@ PFN_vkVoidFunction instance_hook(std::string_view name) {
 
 #undef RELUME_HOOK
 
+PFN_vkVoidFunction surface_hook(std::string_view name) {
+  static constexpr char xcb[] = "vkCreateXcbSurfaceKHR";
+  static constexpr char xlib[] = "vkCreateXlibSurfaceKHR";
+  if (name == xcb) return reinterpret_cast<PFN_vkVoidFunction>(&create_surface<std::uint32_t, xcb>);
+  if (name == xlib) return reinterpret_cast<PFN_vkVoidFunction>(&create_surface<unsigned long, xlib>);
+  return nullptr;
+}
+
 // A call that the layers below lack stays missing.
-PFN_vkVoidFunction hooked(const char* name, PFN_vkVoidFunction next) {
-  const PFN_vkVoidFunction hook = device_hook(name);
+PFN_vkVoidFunction hooked(PFN_vkVoidFunction hook, PFN_vkVoidFunction next) {
   return next != nullptr && hook != nullptr ? hook : next;
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_device_call(VkDevice device, const char* name) {
-  return hooked(name, Devices::all().at(device).calls.find(device, name));
+  return hooked(device_hook(name), Devices::all().at(device).calls.find(device, name));
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_instance_call(VkInstance instance, const char* name) {
   if (const PFN_vkVoidFunction hook = instance_hook(name)) return hook;
   if (instance == VK_NULL_HANDLE) return nullptr;
-  return hooked(name, Instances::all().at(instance).find(instance, name));
+  const PFN_vkVoidFunction hook = surface_hook(name);
+  return hooked(hook != nullptr ? hook : device_hook(name),
+                Instances::all().at(instance).calls.find(instance, name));
 }
 
 }  // namespace

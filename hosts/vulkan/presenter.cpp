@@ -1,34 +1,46 @@
 #include "vulkan/presenter.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cstdlib>
 
+#include "common/dlssnr_on_amd_lines.hpp"
+#include "vulkan/damage.hpp"
 #include "vulkan/session.hpp"
 
 namespace relume::vulkan {
 namespace {
 
-constexpr std::uint64_t presents_between_counters = 600;
+void log_request(const Adapter& adapter, const VkSwapchainCreateInfoKHR& request) {
+  hosts::Log& log = session().log();
+  log.once(hosts::lines::adapter, 0, adapter.name, adapter.vendor, adapter.model,
+           adapter.memory.memoryHeaps[0].size >> 20, fmt::format("driver {:#x}", adapter.driver));
+  log.once(hosts::lines::swap_chain, request.imageExtent.width, request.imageExtent.height,
+           static_cast<int>(request.imageFormat), request.minImageCount,
+           fmt::format("present mode {}, colour space {}", static_cast<int>(request.presentMode),
+                       static_cast<int>(request.imageColorSpace)));
+}
 
-template <class Action>
-bool attempt(Action action) noexcept {
-  try {
-    action();
-    return true;
-  } catch (const std::exception& error) {
-    try {
-      session().log().once("{}", error.what());
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nowhere left to say it
-    }
-    return false;
+// gamescope's layer keeps the colour space for itself, and tells the layers below that it is sRGB.
+void warn_of_hidden_hdr(const Picture& picture) {
+  const bool is_8_bit = picture.format == RELUME_FORMAT_RGBA8 || picture.format == RELUME_FORMAT_BGRA8;
+  if (is_8_bit || picture.encoding != RELUME_ENCODING_DISPLAY ||
+      std::getenv("GAMESCOPE_WAYLAND_DISPLAY") == nullptr ||
+      session().settings()->encoding != hosts::ColourEncoding::automatic) {
+    return;
   }
+  session().log().once(
+      "gamescope may hide that this swapchain is HDR; if the game's HDR is on, set Encoding={}",
+      picture.format == RELUME_FORMAT_RGBA16F ? "scrgb" : "pq");
 }
 
 // Only NVIDIA's copies are known to be slow, and a storage image can cost the program its compression.
 bool chooses_copy_shader(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
-  const hosts::Choice choice = session().settings()->copy_shader;
-  if (choice == hosts::Choice::automatic ? !gpu.adapter.is_nvidia : choice == hosts::Choice::off)
-    return false;
+  constexpr std::uint32_t nvidia = 0x10DE;
+  const auto settings = session().settings();
+  const bool wanted = settings->copy_shader == hosts::Choice::automatic
+                          ? gpu.adapter.vendor == nvidia
+                          : settings->copy_shader == hosts::Choice::on;
+  if (!wanted || !settings->enabled) return false;
   const char* obstacle = CopyShader::obstacle(gpu, request);
   if (obstacle != nullptr) session().log().once("interop: no copy shader: {}", obstacle);
   return obstacle == nullptr;
@@ -47,13 +59,9 @@ VkResult Presenter::create_swapchain(const VkSwapchainCreateInfoKHR& request,
   Picture picture;
   bool by_shader = false;
   const bool usable = attempt([&] {
-    hosts::Log& log = session().log();
-    log.once("env: adapter 0: {}", gpu_.adapter.description);
-    log.once("env: swapchain {}x{} format {}, {} buffers, present mode {}, colour space {}",
-             request.imageExtent.width, request.imageExtent.height, static_cast<int>(request.imageFormat),
-             request.minImageCount, static_cast<int>(request.presentMode),
-             static_cast<int>(request.imageColorSpace));
+    log_request(gpu_.adapter, request);
     picture = picture_of(gpu_, request);
+    warn_of_hidden_hdr(picture);
     by_shader = chooses_copy_shader(gpu_, request);
   });
   // Even while the pass is off, so that it can be turned on.
@@ -65,8 +73,8 @@ VkResult Presenter::create_swapchain(const VkSwapchainCreateInfoKHR& request,
 
   const std::scoped_lock lock(mutex_);
   attempt([&] {
-    Swapchain& swapchain = swapchains_.emplace(*handle, Served{{gpu_, *handle, request.surface, picture}})
-                               .first->second.swapchain;
+    Swapchain& swapchain =
+        swapchains_.try_emplace(*handle, gpu_, *handle, request.surface, picture).first->second;
     if (!by_shader) return;
     swapchain.copy_shader.emplace(gpu_, swapchain.images, request.imageFormat, picture.extent);
     session().log().once("interop: a shader copies the swapchain's images");
@@ -78,87 +86,56 @@ void Presenter::destroy_swapchain(VkSwapchainKHR handle, const VkAllocationCallb
   std::unique_lock lock(mutex_);
   // Its semaphores outlive the swap chain, whose presents wait on them.
   const auto ended = swapchains_.extract(handle);
-  if (ended && enhancer_) {
-    enhancer_->finish_copies();
-    VkSurfaceKHR surface = ended.mapped().swapchain.surface;
-    const auto shows_there = [&](const auto& other) { return other.second.swapchain.surface == surface; };
-    if (std::ranges::none_of(swapchains_, shows_there)) enhancer_->forget(surface);
+  if (ended && transport_) {
+    transport_->finish_copies();
+    VkSurfaceKHR surface = ended.mapped().surface;
+    const auto shows_there = [&](const auto& other) { return other.second.surface == surface; };
+    if (std::ranges::none_of(swapchains_, shows_there)) {
+      transport_->forget(surface);
+      attempt([&] { device_->forget(surface); });
+    }
   }
   lock.unlock();
-  if (ended) ended.mapped().swapchain.copy_shader.reset();  // its views go before their images
+  if (ended) ended.mapped().copy_shader.reset();  // its views go before their images
   gpu_.device.DestroySwapchainKHR(gpu_.device.handle, handle, allocator);
 }
 
 VkResult Presenter::present(VkQueue queue, const VkPresentInfoKHR& request) noexcept {
-  Waits waits(request.pWaitSemaphores, request.waitSemaphoreCount);
-  VkSemaphore own = VK_NULL_HANDLE;
-  attempt([&] { enhance(queue, request, waits, own); });
-
   VkPresentInfoKHR changed = request;
-  changed.waitSemaphoreCount = waits.size();
-  changed.pWaitSemaphores = waits.data();
-  // Damage rectangles are hints about the program's picture; ours changes everywhere.
-  const auto* first = static_cast<const VkBaseInStructure*>(request.pNext);
-  if (own != VK_NULL_HANDLE && first != nullptr && first->sType == VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR) {
-    changed.pNext = first->pNext;
-  }
+  Waits waits{{request.pWaitSemaphores, request.waitSemaphoreCount}};
+  std::optional<ChainWithoutDamage> chain;
+  attempt([&] {
+    session().count_present("backbuffer");
+    // Also while the pass is off, or the first untouched frame would leave parts of the last enhanced one.
+    changed.pNext = chain.emplace(request.pNext).first();
+    enhance(queue, request, waits);
+  });
+  changed.waitSemaphoreCount = waits.semaphores.size();
+  changed.pWaitSemaphores = waits.semaphores.data();
   return gpu_.device.QueuePresentKHR(queue, &changed);
 }
 
-void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits, VkSemaphore& own) {
+void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits) {
   const std::scoped_lock lock(mutex_);
-  Enhancer* enhancer = ready_enhancer();
-  if (++presents_ % presents_between_counters == 0) {
-    hosts::log_counters(session().log(), presents_, 0,
-                        enhancer_ ? enhancer_->statistics() : relume_statistics_init(), "backbuffer");
-  }
-  if (enhancer == nullptr) return;
-
   const auto family = families_.find(queue);
-  constexpr VkQueueFlags copies_any_region = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
   if (family == families_.end() ||
-      (gpu_.adapter.queue_families.at(family->second).queueFlags & copies_any_region) == 0) {
-    fail(Fault::unsupported, "the program presents from a queue that cannot copy images");
+      (gpu_.adapter.queue_families.at(family->second).queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
+    fail(Fault::unsupported, "the program presents from a queue that cannot run compute shaders");
   }
+  if (!device_) device_.emplace(session(), hosts::GameGpu{gpu_.adapter.identity, gpu_.adapter.vendor});
+  if (transport_) transport_->collect();
   for (std::uint32_t at = 0; at < request.swapchainCount; ++at) {
     const auto found = swapchains_.find(request.pSwapchains[at]);
-    if (found == swapchains_.end() || found->second.failed) continue;
-    found->second.failed = !attempt([&] {
-      enhancer->enhance({queue, family->second}, found->second.swapchain, request.pImageIndices[at], waits,
-                        own);
-    });
+    if (found == swapchains_.end()) continue;
+    attempt([&] { enhance({{queue, family->second}, &found->second, request.pImageIndices[at]}, waits); });
   }
 }
 
-// Null while the pass is off, loading or broken. A start that failed is tried again when the settings change.
-Enhancer* Presenter::ready_enhancer() {
-  if (auto current = session().settings(); current != settings_) {
-    settings_ = std::move(current);
-    settings_are_new_ = true;
-  }
-  if (!settings_->enabled) return nullptr;
-
-  if (!starting_.valid() && std::exchange(settings_are_new_, false)) {
-    for (auto& [handle, served] : swapchains_) served.failed = false;
-    if (enhancer_ && !hosts::needs_new_engine(enhancer_->settings(), *settings_)) {
-      enhancer_->configure(*settings_);
-    } else {
-      enhancer_.reset();
-      starting_ = std::async(std::launch::async, [this, settings = settings_] {
-        return std::make_unique<Enhancer>(gpu_, *settings, session().log());
-      });
-    }
-  }
-  // The program keeps drawing while the model loads, unless every frame is to be processed.
-  if (starting_.valid() && (settings_->mode == RELUME_MODE_OFFLINE ||
-                            starting_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
-    try {
-      enhancer_ = starting_.get();
-    } catch (const std::exception& error) {
-      session().tell_terminal(error.what());
-    }
-  }
-  return enhancer_.get();
+void Presenter::enhance(const Presented& image, Waits& waits) {
+  const std::shared_ptr<hosts::View> view = device_->begin_frame(image.swapchain->surface);
+  if (!view) return;
+  if (!transport_ || !transport_->serves(*view)) transport_.emplace(gpu_, *view);
+  transport_->enhance(view, image, waits);
 }
 
 }  // namespace relume::vulkan

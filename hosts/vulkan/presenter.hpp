@@ -1,11 +1,11 @@
-// One of the program's devices: its queues and swap chains, and the enhancer that serves them.
+// One of the program's devices: its queues and swap chains, and the passes that serve them.
 #pragma once
 
-#include <future>
 #include <map>
 #include <mutex>
 
-#include "vulkan/enhancer.hpp"
+#include "common/game_device.hpp"
+#include "vulkan/transport.hpp"
 
 namespace relume::vulkan {
 
@@ -21,24 +21,15 @@ class Presenter {
   VkResult present(VkQueue queue, const VkPresentInfoKHR& request) noexcept;
 
  private:
-  struct Served {
-    Swapchain swapchain;
-    bool failed = false;  // until the settings change
-  };
-
-  Enhancer* ready_enhancer();
-  void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits, VkSemaphore& own);
+  void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits);
+  void enhance(const Presented& image, Waits& waits);
 
   const Gpu gpu_;
   std::mutex mutex_;
   std::map<VkQueue, std::uint32_t> families_;
-  std::map<VkSwapchainKHR, Served> swapchains_;
-  std::uint64_t presents_ = 0;
-
-  std::shared_ptr<const hosts::Settings> settings_;
-  bool settings_are_new_ = false;
-  std::unique_ptr<Enhancer> enhancer_;
-  std::future<std::unique_ptr<Enhancer>> starting_;
+  std::map<VkSwapchainKHR, Swapchain> swapchains_;
+  std::optional<hosts::GameDevice> device_;  // from the first frame on
+  std::optional<Transport> transport_;
 };
 
 }  // namespace relume::vulkan

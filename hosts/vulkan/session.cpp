@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "vulkan/keyboard.hpp"
 
 namespace relume::vulkan {
 namespace {
@@ -32,45 +33,32 @@ fs::path xdg_folder(const char* variable, const char* in_home) {
   return fs::path(home != nullptr ? home : "/nonexistent") / in_home / "relume";
 }
 
-}  // namespace
-
-Session::Session() : Session(program_name(), xdg_folder("XDG_CONFIG_HOME", ".config")) {}
-
-Session::Session(const fs::path& program, const fs::path& settings_folder)
-    : log_(xdg_folder("XDG_STATE_HOME", ".local/state") / program),
-      store_(settings_folder / program, log_, settings_folder) {
-  log_.banner(program, library_path(), store_.file());
-  log_.capture_library_messages();
-}
-
-std::shared_ptr<const hosts::Settings> Session::settings() {
-  const std::scoped_lock lock(mutex_);
-  const bool reloaded = store_.refresh();
-  if (reloaded) log_.line("settings: reloaded");
-  if (reloaded || !settings_) {
-    enabled_flipped_ = split_flipped_ = false;
-    keyboard_.listen({store_.get().toggle_key.keysym, store_.get().split_key.keysym}, log_);
-  }
-  const auto [toggled, split] = keyboard_.take_presses();
-  if (settings_ && !reloaded && !toggled && !split) return settings_;
-
-  hosts::Settings settings = store_.get();
-  settings.enabled ^= enabled_flipped_ ^= toggled;
-  settings.split_view ^= split_flipped_ ^= split;
-  if (toggled || !settings.enabled) log_.line("the pass is {}", settings.enabled ? "on" : "off");
-  settings_ = std::make_shared<const hosts::Settings>(std::move(settings));
-  return settings_;
-}
-
-void Session::tell_terminal(std::string_view cause) const {
-  const std::string line =
-      fmt::format("relume: the pass is off: {} (see {})\n", printable(cause), printable_path(log_.file()));
+// Whoever started the program from a terminal sees it there.
+void tell_terminal(const std::string& cause) {
+  const std::string line = fmt::format("relume: the pass is off: {} (see {})\n", printable(cause),
+                                       printable_path(session().log().file()));
   std::fputs(line.c_str(), stderr);
 }
 
-Session& session() {
-  static auto* const only = new Session;
-  return *only;
+hosts::GameSession& start_session() {
+  const fs::path program = program_name();
+  const fs::path settings = xdg_folder("XDG_CONFIG_HOME", ".config");
+  auto& session =
+      *new hosts::GameSession({.program = program,
+                               .library = library_path(),
+                               .log_folder = xdg_folder("XDG_STATE_HOME", ".local/state") / program,
+                               .settings_folder = settings / program,
+                               .shared_settings_folder = settings,
+                               .on_setup_failure = tell_terminal});
+  watch_keys(session);
+  return session;
+}
+
+}  // namespace
+
+hosts::GameSession& session() {
+  static hosts::GameSession& only = start_session();
+  return only;
 }
 
 }  // namespace relume::vulkan

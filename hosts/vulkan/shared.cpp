@@ -86,7 +86,7 @@ relume_image FrameBuffer::image(const Picture& picture) const {
                    : relume_host_image(picture.format, width, height, mapped_);
 }
 
-VkBufferView FrameBuffer::view(const Picture& picture) {
+VkBufferView FrameBuffer::view(const Picture& picture) const {
   Owned<VkBufferView>& view = views_[picture.vulkan_format];
   if (view) return view.get();
   const DeviceCalls& vk = gpu_.device;

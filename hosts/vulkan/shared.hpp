@@ -14,17 +14,16 @@ class FrameBuffer {
   FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer);
 
   [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] bool is_exported() const { return static_cast<bool>(imported_); }
   [[nodiscard]] relume_image image(const Picture& picture) const;
-  [[nodiscard]] VkBufferView view(const Picture& picture);
+  [[nodiscard]] relume_buffer* imported() const { return imported_.get(); }
+  [[nodiscard]] VkBufferView view(const Picture& picture) const;
 
  private:
   const Gpu& gpu_;
   std::size_t bytes_;
   Owned<VkDeviceMemory> memory_;
   Owned<VkBuffer> buffer_;
-  std::map<VkFormat, Owned<VkBufferView>> views_;
+  mutable std::map<VkFormat, Owned<VkBufferView>> views_;
   api::Buffer imported_;
   void* mapped_ = nullptr;
 };

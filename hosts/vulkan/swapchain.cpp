@@ -1,5 +1,7 @@
 #include "vulkan/swapchain.hpp"
 
+#include "common/dlssnr_on_amd_lines.hpp"
+
 namespace relume::vulkan {
 namespace {
 
@@ -17,7 +19,7 @@ relume_format format_of(VkFormat format) {
     case VK_FORMAT_R16G16B16A16_UNORM: return RELUME_FORMAT_RGBA16;
     case VK_FORMAT_R16G16B16A16_SFLOAT: return RELUME_FORMAT_RGBA16F;
     case VK_FORMAT_B10G11R11_UFLOAT_PACK32: return RELUME_FORMAT_R11G11B10F;
-    default: fail(Fault::unsupported, "unsupported colour format {}", static_cast<int>(format));
+    default: fail(Fault::unsupported, hosts::lines::unsupported_format, static_cast<int>(format));
   }
 }
 
@@ -34,6 +36,14 @@ relume_encoding encoding_of(VkColorSpaceKHR space) {
   }
 }
 
+// VK_KHR_extended_flags, which is newer than Debian 12's headers, has a struct that overrides imageUsage.
+bool has_extended_flags(const VkSwapchainCreateInfoKHR& request) {
+  constexpr int its_types = 1000668;  // in thousands
+  const auto* link = static_cast<const VkBaseInStructure*>(request.pNext);
+  while (link != nullptr && link->sType / 1000 != its_types) link = link->pNext;
+  return link != nullptr;
+}
+
 }  // namespace
 
 Picture picture_of(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
@@ -42,7 +52,8 @@ Picture picture_of(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
       request.presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR) {
     fail(Fault::unsupported, "unsupported swapchain: it is stereo, protected or shared with the display");
   }
-  if ((gpu.usage_offered_by(request.surface) & swapchain_usage) != swapchain_usage) {
+  if (has_extended_flags(request) ||
+      (gpu.usage_offered_by(request.surface) & swapchain_usage) != swapchain_usage) {
     fail(Fault::unsupported, "unsupported swapchain: its images cannot be copied");
   }
   return {request.imageExtent, format_of(request.imageFormat), encoding_of(request.imageColorSpace),

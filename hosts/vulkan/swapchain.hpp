@@ -22,6 +22,10 @@ struct Picture {
   [[nodiscard]] std::size_t bytes() const {
     return relume_format_bytes(format) * extent.width * extent.height;
   }
+  bool operator==(const Picture& other) const {
+    return extent.width == other.extent.width && extent.height == other.extent.height &&
+           encoding == other.encoding && vulkan_format == other.vulkan_format;
+  }
 };
 
 // Throws the reason if the layer cannot take the images of such a swap chain.

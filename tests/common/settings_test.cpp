@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <relume/relume.hpp>
+#include <sstream>
 
-#include "common/engine.hpp"
 #include "common/ini.hpp"
 #include "common/settings_store.hpp"
 #include "common/text.hpp"
@@ -100,7 +102,7 @@ TEST_F(Store, SavingChangesOnlyTheValues) {
     changed.look.tone = 1.5;
     changed.look.skin = 1;
     changed.model = "/a ;b/模型";
-    ASSERT_TRUE(store.save(changed));
+    ASSERT_TRUE(store.save(differences(store.get(), changed)));
     EXPECT_EQ(content_of(folder / "relume.ini"), encodings_of(after)[form]);
     EXPECT_FALSE(store.reload());
   }
@@ -129,7 +131,7 @@ TEST_F(Store, ReadsASwitchThatMayBeAutomatic) {
   EXPECT_EQ(read("CopyShader=on\nCopyShader=AUTO").copy_shader, Choice::automatic);
   EXPECT_EQ(complaints(), "");
   EXPECT_EQ(read("CopyShader=fast").copy_shader, Choice::automatic);
-  EXPECT_THAT(complaints(), HasSubstr("CopyShader=fast: none of auto, on, off"));
+  EXPECT_THAT(complaints(), HasSubstr("CopyShader=fast: none of auto, off, on"));
 }
 
 TEST_F(Store, SurvivesFilesThatAreNoSettings) {
@@ -140,7 +142,7 @@ TEST_F(Store, SurvivesFilesThatAreNoSettings) {
   std::filesystem::remove(folder / "relume.ini");
   std::filesystem::create_directory(folder / "relume.ini");
   SettingsStore store(folder.path(), log);
-  EXPECT_FALSE(store.save(Settings{.enabled = false}));
+  EXPECT_FALSE(store.save({{"Enabled", "off"}}));
   EXPECT_FALSE(store.get().enabled);
   EXPECT_THAT(complaints(), HasSubstr("not saved"));
 }
@@ -150,7 +152,7 @@ TEST_F(Store, LaterSourcesWinAndPathsCountFromTheirFile) {
   put("relume.ini", "Model=all.dll\nTone=0.1\nStructure=0.1\nModelResolution=0.3");
   put("game/relume.ini", "Structure=0.2\nModelResolution=0.4\nDumpFolder=out");
   setenv("RELUME_MODEL_RESOLUTION", "0.5", 1);
-  SettingsStore store(folder / "game", log, folder.path());
+  SettingsStore store(folder / "game", log, folder.path(), settings_in_environment());
   unsetenv("RELUME_MODEL_RESOLUTION");
   EXPECT_EQ(store.get().model, folder / "all.dll");
   EXPECT_EQ(store.get().dump_folder, folder / "game/out");
@@ -160,7 +162,7 @@ TEST_F(Store, LaterSourcesWinAndPathsCountFromTheirFile) {
 
   EXPECT_FALSE(store.reload());
   put("game/relume.ini", "Structure=0.3\nModelResolution=0.4\nDumpFolder=out");
-  EXPECT_TRUE(store.refresh());
+  EXPECT_TRUE(store.reload());
   EXPECT_EQ(store.get().look.structure, 0.3F);
 }
 
@@ -180,12 +182,12 @@ TEST_F(Store, ReadsTheOtherToolsFileAndCarriesItOver) {
   EXPECT_EQ(spelled,
             "Mode=async WaitLimitMs=300 Device=hip:1 ZeroCopy=off Style=cinematic Tone=0 Structure=1.5 "
             "AutoMask=off "
-            "ToneChannels=off HeadScale=0.0625 Encoding=linear History=off Placement=after "
+            "ToneChannels=off HeadScale=0.0625 History=off Encoding=linear Placement=after "
             "HistoryBeforeUpscaler=off OverlayKey=F10 ");
 
   Settings changed = store.get();
   changed.look.intensity = 0.25;
-  ASSERT_TRUE(store.save(changed));
+  ASSERT_TRUE(store.save(differences(store.get(), changed)));
   EXPECT_EQ(content_of(folder / "dlssnr_on_amd.ini"), theirs);
   EXPECT_EQ(store.file(), folder / "relume.ini");
   EXPECT_THAT(differences(changed, SettingsStore(folder.path(), log).get()), IsEmpty());
@@ -201,7 +203,7 @@ TEST_F(Store, ANewFileShowsEverySettingAtItsDefault) {
 TEST_F(Store, ReadsVersionOne) {
   const std::string text = content_of(test::data_file("settings/version1.ini"));
   const std::vector<NamedValue> changed = differences({}, read(text));
-  for (const IniDocument::Entry& entry : IniDocument(text).entries()) {
+  for (const IniDocument::Entry& entry : IniDocument(text).entries("relume")) {
     if (entry.name != "Version") {
       EXPECT_THAT(changed, testing::Contains(NamedValue{entry.name, entry.value})) << entry.name;
     }
@@ -209,17 +211,56 @@ TEST_F(Store, ReadsVersionOne) {
   EXPECT_EQ(complaints(), "");
 }
 
-TEST(Settings, AreAllInTheManual) {
+TEST_F(Store, NeedsLittleMemoryForAFileAtItsLimit) {
+  put("relume.ini",
+      "Tone=0.5\n[" + std::string(130000, 'x') + "]" + replaced(std::string(40000, '\n'), "\n", "a=\n"));
+  const auto peak_kibibytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+  };
+  const long before = peak_kibibytes();
+  SettingsStore store(folder.path(), log);
+  EXPECT_TRUE(store.save({{"Skin", "1"}}));
+  EXPECT_EQ(store.get().look.tone, 0.5F);
+  EXPECT_LT(peak_kibibytes() - before, 500'000);  // a copy of the heading for each line would be 5 GB
+}
+
+TEST(Paths, StartAtHomeOrInTheirFolder) {
+  setenv("HOME", "/home/ann", 1);
+  EXPECT_EQ(full_path("~/a.dll", "/game"), "/home/ann/a.dll");
+  EXPECT_EQ(full_path("~", "/game"), "/home/ann");
+  EXPECT_EQ(full_path("~a.dll", "/game"), "/game/~a.dll");
+  EXPECT_EQ(full_path("/a.dll", "/game"), "/a.dll");
+}
+
+TEST(Settings, AreInTheManualAsTheyAreInTheCode) {
+  std::vector<std::string> expected;
+  for (const Setting& setting : all_settings()) {
+    std::string values;
+    for (const std::string& word : setting.words) values += (values.empty() ? "" : ", ") + word;
+    if (setting.highest > setting.lowest) {
+      values =
+          fmt::format("{}{:g} to {:g}", setting.has_auto ? "auto, " : "", setting.lowest, setting.highest);
+    }
+    expected.push_back(
+        replaced(fmt::format("| `{}` | {} | {} |", setting.name, setting.spell({}), values), "  ", " "));
+  }
+  // The first three cells of each row that is about one of our settings.
   const std::string manual = content_of("docs/settings.md");
-  for (const NamedValue& setting : spell({}))
-    EXPECT_NE(manual.find('`' + setting.name + '`'), std::string::npos) << setting.name;
+  std::istringstream lines(manual.substr(0, manual.find("## Coming from")));
+  std::vector<std::string> found;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("| `")) found.push_back(line.substr(0, line.rfind('|', line.size() - 2) + 1));
+  }
+  EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected));
 }
 
 TEST(Settings, ThePassAcceptsEveryExtreme) {
   api::Pass pass(api::Device("cpu"), api::Model::synthesize("tiny", 1));
   for (const char* extreme : {"-1e30", "1e30"}) {
     Settings settings;
-    for (const NamedValue& setting : spell({})) assign(settings, setting.name, extreme);
+    for (const Setting& setting : all_settings()) assign(settings, setting.name, extreme);
     EXPECT_NO_THROW(pass.configure(settings.look)) << extreme;
   }
 }
@@ -231,6 +272,13 @@ TEST(Log, NamesNoUser) {
             "from /home/<user>; log Z:\\home\\<user>: gone");
   setenv("USER", "deck", 1);
   EXPECT_EQ(without_user_name("/run/media/deck/card/decks"), "/run/media/<user>/card/decks");
+}
+
+TEST_F(Store, TheLogStillSpeaksAfterManyDistinctLines) {
+  for (int count = 0; count < 3000; ++count) log.once("line {}", count);
+  log.once("DEVICE REMOVED");
+  log.once("DEVICE REMOVED");
+  EXPECT_THAT(complaints(), testing::EndsWith("line 2999\nDEVICE REMOVED\n"));
 }
 
 TEST(Log, KeepsLinesWholeBetweenProcesses) {

@@ -14,7 +14,7 @@ bool accepts(relume::Bytes input) {
   if (!text.starts_with(document.bytes()) || document.bytes().size() + 1 < text.size()) std::abort();
 
   Settings settings, theirs;
-  for (const IniDocument::Entry& entry : document.entries()) {
+  for (const IniDocument::Entry& entry : document.entries("relume")) {
     assign(settings, entry.name, entry.value);
     assign_dlssnr_on_amd(theirs, entry.name, entry.value);
   }
@@ -22,6 +22,6 @@ bool accepts(relume::Bytes input) {
   // Whatever stands in the file, a saved setting is read back.
   document.set("relume", "Intensity", "0.625");
   const auto is_saved = [](const IniDocument::Entry& entry) { return entry.value == "0.625"; };
-  if (std::ranges::none_of(IniDocument(document.bytes()).entries(), is_saved)) std::abort();
+  if (std::ranges::none_of(IniDocument(document.bytes()).entries("relume"), is_saved)) std::abort();
   return !differences({}, settings).empty() || !differences({}, theirs).empty();
 }

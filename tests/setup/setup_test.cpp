@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <map>
@@ -21,19 +22,30 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-// A PE image with one section, which holds the import table.
-std::string program(const std::vector<std::string>& imports, std::uint32_t machine = 0x8664) {
+// A PE image with one section, which holds its tables. A name after "delayed " is a delayed import, and
+// "D3D12SDKVersion" is an export.
+std::string program(const std::vector<std::string>& names, std::uint32_t machine = 0x8664) {
   std::string bytes(0x800, '\0');
   const auto put = [&](std::size_t offset, std::uint32_t word) { std::memcpy(&bytes[offset], &word, 4); };
-  constexpr std::size_t header = 0x80, section = header + 24 + 240;
+  constexpr std::size_t header = 0x80, directories = header + 24 + 112, section = header + 24 + 240;
   put(0, 0x5A4D), put(0x3C, header), put(header, 0x4550), put(header + 4, machine | 1 << 16);
-  put(header + 20, 240), put(header + 24 + 120, 0x1000);
+  put(header + 20, 240), put(header + 24, 0x20B), put(directories - 4, 16);
+  put(directories + 8, 0x1000), put(directories + 8 * 13, 0x1100);
   put(section + 12, 0x1000), put(section + 16, 0x400), put(section + 20, 0x400);
-  for (std::size_t index = 0; index < imports.size(); ++index) {
-    put(0x400 + 20 * index + 12, 0x1200 + 32 * index);
-    bytes.replace(0x600 + 32 * index, imports[index].size(), imports[index]);
+  std::size_t ordinary = 0, delayed = 0;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const std::string name = names[index].substr(names[index].find(' ') + 1);
+    const std::size_t pointer = name == "D3D12SDKVersion" ? directories
+                                : name == names[index]    ? 0x400 + 20 * ordinary++ + 12
+                                                          : 0x500 + 32 * delayed++ + 4;
+    put(pointer, 0x1200 + 32 * index);
+    bytes.replace(0x600 + 32 * index, name.size(), name);
   }
   return bytes;
+}
+
+std::string relume_proxy(const std::string& version) {
+  return program({}) + "amdhip64_7.dll dlssnr_amd v{} (build relume) loaded into " + version;
 }
 
 void write(const fs::path& path, const std::string& content) {
@@ -49,7 +61,7 @@ class Setup : public testing::Test {
  protected:
   Setup() {
     write(game / "Game.exe", program({"KERNEL32.dll", "VERSION.dll", "d3d12.dll", "dxgi.dll"}));
-    write(proxy, program({}) + "first");
+    write(proxy, relume_proxy("first"));
   }
 
   void install(const fs::path& folder, const fs::path& model = {}, const std::string& name = {}) {
@@ -85,9 +97,9 @@ TEST_F(Setup, InstallsUpdatesAndLeavesTheFolderAsItWas) {
   EXPECT_EQ(read(game / "version.dll"), read(proxy));
   EXPECT_THAT(results,
               AllOf(HasSubstr("built-in"), HasSubstr(R"(WINEDLLOVERRIDES="version=n,b" %command%)")));
-  EXPECT_THAT(warnings, AllOf(HasSubstr("relume run"), Not(HasSubstr("d3d12.dll"))));
+  EXPECT_THAT(warnings, AllOf(HasSubstr("RELUME=1 %command%"), Not(HasSubstr("d3d12.dll"))));
 
-  write(proxy, program({}) + "second");
+  write(proxy, relume_proxy("second"));
   install(game);
   EXPECT_EQ(read(game / "version.dll"), read(proxy));
   EXPECT_FALSE(exists(game / "dxgi.dll"));
@@ -149,6 +161,7 @@ TEST_F(Setup, PointsFromAStubToTheRealProgram) {
   write(game / "Engine/Binaries/Win64/CrashReportClient.exe", program({"dxgi.dll"}));
   write(game / "Title/Binaries/Win64/Title-Win64-Shipping.exe", program({"winmm.dll"}));
   EXPECT_THAT(refusal(game), HasSubstr("Title/Binaries/Win64; install there"));
+  EXPECT_NO_THROW(install(game, {}, "winmm.dll"));
   install(game / "Title/Binaries/Win64");
   EXPECT_TRUE(exists(game / "Title/Binaries/Win64/winmm.dll"));
 }
@@ -158,6 +171,7 @@ TEST_F(Setup, RefusesAGameWithAntiCheat) {
   for (const char* mark : {"EasyAntiCheat/Settings.json", "Title/Binaries/Win64/BattlEye/BEClient_x64.dll"}) {
     write(game / mark, "");
     EXPECT_THAT(refusal(game), HasSubstr("anti-cheat"));
+    EXPECT_THAT(failure_of([&] { install(game, {}, "winmm.dll"); }), HasSubstr("anti-cheat"));
     EXPECT_THAT(refusal(game / "Title/Binaries/Win64"), HasSubstr("anti-cheat"));
     remove_all((game / mark).parent_path());
   }
@@ -170,6 +184,90 @@ TEST_F(Setup, OnlyWarnsWithoutADirect3dImport) {
   install(game);
   EXPECT_TRUE(exists(game / "version.dll"));
   EXPECT_THAT(warnings, HasSubstr("d3d12.dll"));
+}
+
+TEST_F(Setup, TellsTheGameFromItsLauncherAndItsTools) {
+  write(game / "A launcher.exe", program({"dxgi.dll", "version.dll"}) + "and larger");
+  write(game / "bin/Tool.exe", program({"d3d12.dll"}));
+  write(game / "Player.dll", program({"d3d12.dll", "winmm.dll", "Player.dll"}));
+  for (const std::vector<std::string>& names : {std::vector<std::string>{"sl.interposer.dll", "winmm.dll"},
+                                                {"D3D12SDKVersion", "winmm.dll"},
+                                                {"Player.dll"},
+                                                {"delayed d3d12.dll", "delayed version.dll", "winmm.dll"}}) {
+    write(game / "Game.exe", program(names));
+    results = warnings = "";
+    install(game);
+    EXPECT_THAT(results, HasSubstr("winmm.dll, for Game.exe")) << names[0];
+    EXPECT_THAT(warnings, Not(HasSubstr("d3d12.dll"))) << names[0];
+    uninstall(game, report);
+  }
+}
+
+TEST_F(Setup, RefusesToJoinDlssnrOnAmd) {
+  write(game / "dxgi.dll", program({}) + "another mod, which reads dlssnr_amd logs");
+  write(game / "relume_proxy.dll", read(proxy));
+  for (const char* name : {"version.dll", "wininet.dll", "nr.asi"}) {
+    write(game / name, program({"amdhip64_7.dll"}) + "dlssnr_amd v0.3.1 (build 1) loaded into");
+    EXPECT_THAT(refusal(game), AllOf(HasSubstr(name), HasSubstr("DLSS-NR-on-AMD")));
+    remove(game / name);
+  }
+  EXPECT_NO_THROW(install(game));
+}
+
+TEST_F(Setup, KnowsItsProxyWithoutAWholeRecord) {
+  install(game);
+  const std::string record = read(game / "relume-install.txt");
+  for (const std::size_t length :
+       {std::size_t{0}, record.find("[files]"), record.size() - 9, record.size()}) {
+    const auto damage = [&] {
+      write(game / "relume-install.txt", record.substr(0, length));
+      if (length == record.size()) remove(game / "relume-install.txt");
+    };
+    damage();
+    install(game);
+    EXPECT_FALSE(exists(game / "dxgi.dll")) << length;
+    damage();
+    warnings = "";
+    uninstall(game, report);
+    EXPECT_FALSE(exists(game / "version.dll")) << length;
+    EXPECT_EQ(exists(game / "relume.ini"), warnings.find("relume.ini") != std::string::npos) << length;
+    install(game);
+  }
+}
+
+TEST_F(Setup, KeepsTheOldProxyIfTheNewOneCannotTakeItsName) {
+  install(game);
+  // Between the look at the folder and the rename.
+  write(game / "nvngx_dlssnr.dll", "draws a warning");
+  report.warning = [&](const std::string&) { write(game / "dxgi.dll/in the way", ""); };
+  EXPECT_THAT(failure_of([&] { install(game, {}, "dxgi.dll"); }), HasSubstr("dxgi.dll"));
+  EXPECT_EQ(read(game / "version.dll"), read(proxy));
+}
+
+TEST_F(Setup, RemovesWhatAnInterruptedInstallLeft) {
+  const auto before = contents();
+  write(game / ".relume-0123abcd.part", "half a proxy");
+  uninstall(game, report);
+  EXPECT_EQ(contents(), before);
+}
+
+TEST_F(Setup, WritesNothingThroughALink) {
+  write(top / "shared.ini", "Tone=0.5\n");
+  fs::create_symlink(top / "shared.ini", game / "relume.ini");
+  write_model(top / "model.safetensors");
+  const auto before = contents();
+  EXPECT_THAT(failure_of([&] { install(game, top / "model.safetensors"); }), HasSubstr("it is a link"));
+  EXPECT_EQ(contents(), before);
+}
+
+TEST_F(Setup, RemovesAnInstallationOfVersionOne) {
+  const auto before = contents();
+  fs::copy(test::data_file("setup/version1"), game);
+  write(game / "version.dll", program({}) + "released");
+  write(game / "relume.log", "from the game");
+  uninstall(game, report);
+  EXPECT_EQ(contents(), before);
+  EXPECT_EQ(warnings, "");
 }
 
 TEST_F(Setup, RefusesWhatIsNoGame) {
@@ -186,7 +284,9 @@ TEST_F(Setup, FindsWeightsInTheFolderAndCarriesOldSettingsOver) {
   fs::rename(top / "model.safetensors", game / "dlssnr_on_amd_weights.bin");
   write(game / "dlssnr_on_amd.ini", "[DlssNrOnAmd]\r\nLocalStructure=0.5\r\n");
   const auto before = contents();
+  setenv("RELUME_MODEL", "not the game's", 1);
   install(game);
+  unsetenv("RELUME_MODEL");
   EXPECT_THAT(warnings, HasSubstr("nvngx_dlssnr.dll"));
   EXPECT_THAT(read(game / "relume.ini"),
               AllOf(HasSubstr("\nModel=dlssnr_on_amd_weights.bin"), HasSubstr("\nStructure=0.5")));

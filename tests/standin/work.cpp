@@ -214,6 +214,7 @@ RELUME_HIP_ENTRY abi::Status hipSignalExternalSemaphoresAsync(Semaphore* const* 
                                                               unsigned number, Stream* stream) {
   return answer([&] {
     require(number == 1 && signal->flags == 0, invalid_value);
+    std::atomic_ref(semaphores[0]->value[1]) = signal->value;  // tells the Vulkan stand-in what is pending
     stream->enqueue([value = std::atomic_ref(*semaphores[0]->value), next = signal->value] { value = next; });
   });
 }

@@ -2,6 +2,8 @@ find_package(Vulkan)
 find_library(XCB_LIBRARY xcb)
 if(NOT TARGET relume_layer OR NOT Vulkan_FOUND OR NOT XCB_LIBRARY)
   message(STATUS "Leaving out the Vulkan layer's tests: they need the layer, the Vulkan loader and XCB")
+  add_test(NAME Layer.IsBuilt COMMAND sh -c "case ,$RELUME_TEST_REQUIRE, in *,vulkan,*) exit 1;; *) exit 77;; esac")
+  set_tests_properties(Layer.IsBuilt PROPERTIES LABELS vulkan SKIP_RETURN_CODE 77)
   return()
 endif()
 
@@ -18,7 +20,8 @@ set_target_properties(vulkan_standin PROPERTIES OUTPUT_NAME VkLayer_standin
 configure_file(standin_layer.json ${PROJECT_BINARY_DIR}/standin/vulkan/explicit_layer.d/standin.json COPYONLY)
 
 relume_add_tests(vulkan
-  SOURCES ../files/command_line.cpp fixture.cpp copy_shader_test.cpp layer_test.cpp programs_test.cpp
+  SOURCES ../files/command_line.cpp fixture.cpp copy_shader_test.cpp layer_test.cpp modes_test.cpp
+          neighbours_test.cpp programs_test.cpp
   LIBRARIES relume_test_pictures relume_files relume::static ${XCB_LIBRARY}
   PROPERTIES TIMEOUT 300)
 add_dependencies(test_vulkan relume_cli vulkan_viewer vulkan_standin)

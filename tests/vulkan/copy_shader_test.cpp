@@ -48,7 +48,7 @@ TEST_F(Copies, AreAlikeInEachFormat) { expect_alike({}); }
 
 TEST_F(Copies, AreLeftToOtherDriversThanNvidias) {
   shown(VK_FORMAT_B8G8R8A8_UNORM, "scene", {});
-  EXPECT_THAT(log(), Not(HasSubstr("shader")));
+  EXPECT_THAT(log(), testing::AllOf(HasSubstr("2 of 2 jobs done"), Not(HasSubstr("shader"))));
 }
 
 TEST_F(Copies, FallToTheDriverWhereShadersCannotWrite) {
@@ -57,6 +57,30 @@ TEST_F(Copies, FallToTheDriverWhereShadersCannotWrite) {
            draw_and_save("frame"));
   expect_enhanced("frame");
   EXPECT_THAT(log(), HasSubstr("no copy shader: shaders cannot write"));
+}
+
+TEST_F(Copies, CostTheSwapchainNoStorageUsageWhileThePassIsOff) {
+  environment.emplace_back("VULKAN_STANDIN=offscreen nvidia");
+  EXPECT_THAT(view({}, open_scene()).out, HasSubstr("swapchain with storage usage"));
+  EXPECT_THAT(view({"--set", "Enabled=off"}, open_scene()).out, HasSubstr("swapchain without storage usage"));
+}
+
+TEST_F(Copies, ServeSeveralFormatsOnlyUnderDxvk) {
+  for (const std::string quirks : {"mutable", "mutable dxvk"}) {
+    std::filesystem::remove_all(folder / ".local");
+    environment.push_back("VIEWER_QUIRKS=" + quirks);
+    view({"--set", "CopyShader=on"}, open_scene() + draw_and_save("frame"));
+    expect_enhanced("frame");
+    EXPECT_THAT(log(), HasSubstr(quirks == "mutable" ? "has several formats" : uses_shader));
+  }
+}
+
+TEST_F(Copies, NeedNoFeatureThatAProgramCanTurnOff) {
+  std::erase(environment, "VIEWER_VALIDATE=1");  // it is older than Vulkan 1.4
+  environment.emplace_back("VIEWER_QUIRKS=features-1.4");
+  view({"--set", "CopyShader=on"}, open_scene() + draw_and_save("frame"));
+  expect_enhanced("frame");
+  EXPECT_THAT(log(), HasSubstr(uses_shader));
 }
 
 TEST_F(Copies, ReachSharedMemory) {
@@ -73,7 +97,7 @@ class GpuCopies : public Copies {
     const auto usable = [](const relume_device_info& device) {
       return device.is_gpu && *device.unusable == 0;
     };
-    if (std::ranges::none_of(api::Device::list(), usable)) GTEST_SKIP() << "there is no GPU";
+    if (std::ranges::none_of(api::Device::list(), usable)) SKIP_OR_FAIL("cuda", "there is no GPU");
     make_home();
     device = "auto";  // NVIDIA's sums are halves, so the CPU's picture is not the same
     environment = environment + Words{"VULKAN_STANDIN=offscreen", "RELUME_DEVICE=auto"};
@@ -90,6 +114,8 @@ TEST_F(GpuCopies, MatchEnhanceOnEachRoute) {
     // The scene comes last, after another picture, so that a stale buffer would show.
     const Words noise{"open", "96", "64", "44", "0", "tiny.safetensors"};
     view({"--set", route}, noise + Words{"alternate", "scene"} + draw_and_save("frame", 100));
+    expect_enhanced("frame");
+    view({"--set", route, "--mode", "async"}, open_scene() + Words{"await-change", "save", "0", "frame"});
     expect_enhanced("frame");
   }
 }

@@ -32,9 +32,9 @@ std::string swapped(std::string pixels) {
 
 void Layer::SetUp() {
   const std::string lavapipe = system_manifest("icd.d", "lvp_icd");
-  if (lavapipe.empty()) GTEST_SKIP() << "lavapipe is not installed";
+  if (lavapipe.empty()) SKIP_OR_FAIL("vulkan", "lavapipe is not installed");
   if (system_manifest("explicit_layer.d", "VkLayer_khronos_validation").empty()) {
-    GTEST_SKIP() << "the validation layer is not installed";
+    SKIP_OR_FAIL("vulkan", "the validation layer is not installed");
   }
   make_home();
   environment =
@@ -46,6 +46,7 @@ void Layer::make_home() {
   const std::string home = folder.path();
   environment = {"env",
                  "--unset=DISPLAY",
+                 "--unset=GAMESCOPE_WAYLAND_DISPLAY",
                  "--unset=WAYLAND_DISPLAY",
                  "HOME=" + home,
                  "XDG_CONFIG_HOME=",
@@ -104,6 +105,20 @@ Words Layer::open_scene(Size window) {
   return {"open", std::to_string(window.width), std::to_string(window.height), "44", "0", "scene"};
 }
 
+Words Layer::change_settings(const std::string& lines) {
+  return {"shell",
+          "reloads() { grep -c 'settings: reloaded' .local/state/relume/*/relume.log; }; before=$(reloads); "
+          "printf '" +
+              lines +
+              "' > new.ini; mv new.ini .config/relume/vulkan_viewer/relume.ini; "
+              "while [ $(reloads) = $before ]; do sleep 0.05; done"};
+}
+
+Words Layer::await_engine() {
+  return {"draw", "1", "shell",
+          "until grep -q 'engine init ok' .local/state/relume/*/relume.log; do sleep 0.1; done; sleep 0.5"};
+}
+
 void Layer::convert(const std::string& frame, Size frame_size, const std::string& png) {
   files::Picture picture(frame_size, files::Samples::u8);
   const std::string pixels = swapped(content_of(folder / frame));
@@ -133,6 +148,7 @@ void Layer::expect_untouched(const std::string& frame) {
 
 std::string Layer::log(const std::string& program) {
   const fs::path file = folder / ".local/state/relume" / program / "relume.log";
+  EXPECT_TRUE(fs::exists(file)) << "the layer wrote no log";
   return fs::exists(file) ? content_of(file) : "";
 }
 

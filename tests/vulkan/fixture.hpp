@@ -7,6 +7,12 @@
 
 namespace relume::test {
 
+inline int count_of(const std::string& part, const std::string& text) {
+  int count = 0;
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += part.size()) ++count;
+  return count;
+}
+
 // Runs programs under the layer, on lavapipe and with validation, in a home and on an X server of their own.
 class Layer : public CommandLine {
  protected:
@@ -40,11 +46,18 @@ class Layer : public CommandLine {
     return {"draw", std::to_string(frames), "save", "0", frame};
   }
 
+  // Writes the program's own settings, and waits until the layer has read them.
+  static Words change_settings(const std::string& lines);
+
+  // For a real-time pass, which loads while the program draws.
+  static Words await_engine();
+
   // A frame that was saved as BGRA must be what `relume enhance` makes of `untouched`.
   void expect_enhanced(const std::string& frame, const std::string& untouched = "scene.png");
   void expect_untouched(const std::string& frame);
   void convert(const std::string& frame, Size frame_size, const std::string& png);
 
+  // A missing log fails the test.
   std::string log(const std::string& program = "vulkan_viewer");
 
   Words environment;
@@ -65,15 +78,15 @@ class Offscreen : public Layer {
 
 }  // namespace relume::test
 
-#define SKIP_WITHOUT(program) \
-  if (!has(program)) GTEST_SKIP() << (program) << " is not installed"
+#define SKIP_WITHOUT(need, program) \
+  if (!has(program)) SKIP_OR_FAIL(need, std::string(program) + " is not installed")
 
-#define START_DISPLAY() \
-  SKIP_WITHOUT("Xvfb"); \
+#define START_DISPLAY()           \
+  SKIP_WITHOUT("vulkan", "Xvfb"); \
   start_display()
 
 #define USE_HIP(parts)                                                         \
   if (!std::filesystem::exists(build_folder() / "standin/libamdhip64.so.7")) { \
-    GTEST_SKIP() << "this build has no Radeon kernels";                        \
+    SKIP_OR_FAIL("radeon", "this build has no Radeon kernels");                \
   }                                                                            \
   use_hip(parts)

@@ -5,6 +5,7 @@
 #include <relume/relume.hpp>
 
 #include "fixture.hpp"
+#include "screen.hpp"
 
 namespace relume::test {
 namespace {
@@ -12,24 +13,13 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-// Writes the program's own settings, and waits until the layer is due to look at them.
-Words change_settings(const std::string& lines) {
-  return {"shell", "printf '" + lines + "' > .config/relume/vulkan_viewer/relume.ini; sleep 0.6"};
-}
-
-// For a real-time pass, which loads while the program draws.
-Words await_engine() {
-  return {"draw", "1", "shell",
-          "until grep -q 'engine init ok' .local/state/relume/*/relume.log; do sleep 0.1; done; sleep 0.5"};
-}
-
 TEST_F(Layer, EnhancesEveryWindowOfEveryDevice) {
   START_DISPLAY();
   view({}, open_scene() + Words{"draw", "1", "device"} + open_scene({50, 70}) + open_scene() +
                Words{"draw", "1", "save", "1", "third"});
   expect_enhanced("third");
-  EXPECT_THAT(log(), HasSubstr("summary: 2 of 2 jobs done"));
-  EXPECT_THAT(log(), Not(HasSubstr("summary: 1")));
+  EXPECT_EQ(count_of("summary: 2 of 2 jobs done", log()), 1);
+  EXPECT_EQ(count_of("summary: 1 of 1 jobs done", log()), 2);
 }
 
 class CopiedBy : public Layer, public testing::WithParamInterface<const char*> {};
@@ -63,18 +53,25 @@ TEST_P(CopiedBy, FortyResizesLeakNothing) {
   EXPECT_EQ(late.threads, early.threads);
 }
 
-TEST_F(Layer, KeysToggleThePassAndTheSplitView) {
-  SKIP_WITHOUT("xdotool");
+TEST_F(Layer, KeysToggleThePassAndTheSplitViewWhileTheProgramHasTheFocus) {
+  SKIP_WITHOUT("vulkan", "xdotool");
   START_DISPLAY();
   const auto press = [](const std::string& key) {
     return Words{"shell", "xdotool keydown " + key + " sleep 0.4 keyup " + key + " sleep 0.4"};
   };
+  const Screen screen(display.c_str());
+  const xcb_window_t other = screen.open_window(300, 50, 50);
+  const Words point_at_program{"shell", "xdotool mousemove 10 10"};
+  const Words focus_other{"shell", "xdotool windowfocus --sync " + std::to_string(other)};
   view({"--set", "SplitKey=F9", "--set", "SplitPosition=1"},
-       open_scene() + draw_and_save("first") + press("Pause") + draw_and_save("off") + press("Pause") +
-           draw_and_save("on") + press("F9") + draw_and_save("split"));
+       open_scene() + point_at_program + draw_and_save("first") + press("Pause") + draw_and_save("off") +
+           press("Pause") + draw_and_save("on") + press("F9") + draw_and_save("split") + focus_other +
+           press("F9") + draw_and_save("unfocused"));
   expect_untouched("off");
   expect_enhanced("on");
   expect_untouched("split");
+  expect_untouched("unfocused");
+  EXPECT_THAT(content_of(folder / ".config/relume/vulkan_viewer/relume.ini"), HasSubstr("\nSplitView=on"));
 }
 
 TEST_F(Offscreen, IsInertUnlessEnabled) {
@@ -100,9 +97,10 @@ TEST_F(Offscreen, SplitViewLeavesTheLeftPartAlone) {
 }
 
 TEST_F(Offscreen, FollowsTheProgramsOwnSettingsAsTheyChange) {
-  view({}, change_settings("Enabled=0") + open_scene() + draw_and_save("off") +
-               change_settings("Model=missing") + draw_and_save("missing") + change_settings("Enabled=1") +
-               draw_and_save("on") + change_settings("intensity = 0,0") + draw_and_save("zero"));
+  save(folder / ".config/relume/vulkan_viewer/relume.ini", "Enabled=0");
+  view({}, open_scene() + draw_and_save("off") + change_settings("Model=missing") + draw_and_save("missing") +
+               change_settings("Enabled=1") + draw_and_save("on") + change_settings("intensity = 0,0") +
+               draw_and_save("zero"));
   expect_untouched("off");
   expect_untouched("missing");
   expect_enhanced("on");
@@ -121,7 +119,7 @@ TEST_F(Offscreen, ABadModelOrDeviceLeavesTheProgramItsOwnPicture) {
       {{"--model", "missing.dll"}, "missing.dll"},
       {{"--model", "cut.safetensors"}, "cut.safetensors"},
       {{"--model", "scene.png"}, "scene.png"},
-      {{"--device", "auto"}, "no GPU has the"},
+      {{"--device", "auto"}, "no GPU that the pass can use"},
       {{"--device", "hip", "--set", "HipRuntime=none.so"}, "none.so"}};
   for (const auto& [options, cause] : cases) {
     std::filesystem::remove_all(folder / ".local");
@@ -173,6 +171,17 @@ TEST_F(Offscreen, TakesEachFormatAndColourSpace) {
     pass.run(frame);
     EXPECT_FALSE(pixels == content_of(folder / "input")) << vulkan_format;
     EXPECT_TRUE(pixels == content_of(folder / "frame")) << vulkan_format;
+
+    // As gamescope's layer hands it down.
+    if (encoding == RELUME_ENCODING_DISPLAY) continue;
+    const std::string word = encoding == RELUME_ENCODING_PQ ? "pq" : "scrgb";
+    const Words hidden = Words{"env", "GAMESCOPE_WAYLAND_DISPLAY=gamescope-0", viewer(), "open", "96",
+                               "64",  std::to_string(vulkan_format),           "0",      "input"} +
+                         draw_and_save("frame");
+    under_layer({}, hidden);
+    EXPECT_THAT(log(), HasSubstr("set Encoding=" + word));
+    under_layer({"--set", "Encoding=" + word}, hidden);
+    EXPECT_TRUE(pixels == content_of(folder / "frame")) << word;
   }
 }
 
@@ -182,73 +191,6 @@ TEST_F(Offscreen, PassesOverAColourSpaceItDoesNotKnow) {
   expect_untouched("unknown");
   expect_enhanced("known");
   EXPECT_THAT(log(), HasSubstr("unsupported colour space"));
-}
-
-TEST_F(Offscreen, AsyncAppliesAnEarlierFramesResidual) {
-  Words steps = open_scene() + await_engine();
-  constexpr int frames = 25;
-  for (int count = 0; count < frames; ++count) {
-    steps = steps + draw_and_save(std::to_string(count)) + Words{"shell", "sleep 0.1"};
-  }
-  view({"--mode", "async", "--wait-limit-ms", "1000"}, steps);
-  EXPECT_THAT(log(), HasSubstr("mode async"));
-  expect_untouched("0");
-  // Which frames get a residual depends on the machine's load.
-  int enhanced = 0;
-  for (int count = 1; count < frames; ++count) {
-    convert(std::to_string(count), size, "frame.png");
-    enhanced += psnr("frame.png", "scene.png") < 30 ? 1 : 0;
-  }
-  EXPECT_GT(enhanced, 0) << log();
-}
-
-TEST_F(Offscreen, LetsTheProgramEndWhileThePassLoadsOrRuns) {
-  std::erase(environment, "VIEWER_VALIDATE=1");  // it has threads of its own at exit
-  const Words loading = open_scene({400, 300}) + Words{"draw", "1"};
-  const Words running = open_scene({400, 300}) + await_engine() + Words{"draw", "1"};
-  for (const Words& steps : {loading, loading + Words{"quit"}, running, running + Words{"quit"}}) {
-    std::filesystem::remove_all(folder / ".local");
-    view({"--mode", "async"}, steps);
-  }
-}
-
-TEST_F(Offscreen, SharesMemoryAndSemaphoresWithHip) {
-  USE_HIP("offscreen semaphores");
-  view({}, open_scene() + draw_and_save("frame", 2));
-  expect_enhanced("frame");
-  EXPECT_THAT(log(), HasSubstr("output shared (zero-copy); mode inline (ordered by timeline semaphores)"));
-  EXPECT_THAT(log(), HasSubstr("2 of 2 jobs done, 0 host copies"));
-}
-
-TEST_F(Offscreen, CopiesWhereHipImportsNothing) {
-  USE_HIP("offscreen semaphores");
-  environment.emplace_back("HIP_STANDIN_FAULT=import");
-  view({}, open_scene() + draw_and_save("frame"));
-  expect_enhanced("frame");
-  EXPECT_THAT(log(), HasSubstr("cannot import the semaphore"));
-  EXPECT_THAT(log(), HasSubstr("cannot import the memory"));
-  EXPECT_THAT(log(), HasSubstr("(through host memory)"));
-}
-
-TEST_F(Offscreen, ALateJobCostsItsFrameNothingButTheWait) {
-  for (const char* parts : {"offscreen", "offscreen semaphores"}) {
-    USE_HIP(parts);
-    std::filesystem::remove_all(folder / ".local");
-    environment.emplace_back("HIP_STANDIN_SLOW=frame_features:1500");
-    view({"--mode", "inline", "--wait-limit-ms", "50"},
-         open_scene() + await_engine() + draw_and_save("frame", 8));
-    expect_untouched("frame");
-    EXPECT_THAT(log(), HasSubstr("longer than the wait limit"));
-    EXPECT_THAT(log(), HasSubstr("suspended"));
-  }
-}
-
-TEST_F(Offscreen, ALostGpuLeavesNoQueueWaiting) {
-  USE_HIP("offscreen semaphores");
-  view({}, open_scene() + Words{"draw", "1", "shell", "sleep 0.5", "set", "HIP_STANDIN_FAULT", "lost"} +
-               draw_and_save("frame", 4));
-  expect_untouched("frame");
-  EXPECT_THAT(log(), HasSubstr("HIP error 700"));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Programs : public Layer {
 };
 
 TEST_F(Programs, VkcubeMatchesEnhance) {
-  SKIP_WITHOUT("vkcube");
+  SKIP_WITHOUT("vulkan", "vkcube");
   START_DISPLAY();
   run_both_ways(vkcube);
   expect_enhanced("frame", "own.png");
@@ -39,20 +39,20 @@ TEST_F(Programs, VkcubeMatchesEnhance) {
 }
 
 TEST_F(Programs, VkcubeMatchesEnhanceOnHipWithTheHandOverOnTheCpu) {
-  SKIP_WITHOUT("vkcube");
+  SKIP_WITHOUT("vulkan", "vkcube");
   START_DISPLAY();
   USE_HIP("");
   environment.emplace_back("VK_INSTANCE_LAYERS=VK_LAYER_RELUME_standin");
   run_both_ways(vkcube);
   expect_enhanced("frame", "own.png");
-  EXPECT_THAT(log("vkcube"), HasSubstr("output shared (zero-copy); mode inline (handed over on the CPU)"));
+  EXPECT_THAT(log("vkcube"), HasSubstr("output shared (zero-copy); mode offline (handed over on the CPU)"));
   EXPECT_THAT(log("vkcube"), HasSubstr("2 of 2 jobs done, 0 host copies"));
 }
 
 TEST_F(Programs, ADirect3D12ProgramUnderWineMatchesEnhance) {
   const std::string tiles = build_folder() / "bin/tiles_d3d12.exe";
-  if (!fs::exists(tiles)) GTEST_SKIP() << "MinGW is not installed";
-  SKIP_WITHOUT("wine");
+  if (!fs::exists(tiles)) SKIP_OR_FAIL("wine", "MinGW is not installed");
+  SKIP_WITHOUT("wine", "wine");
   START_DISPLAY();
   environment = environment + Words{"WINEPREFIX=" + (folder / "wine").string(), "WINEDEBUG=-all",
                                     "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe,winemenubuilder.exe="};
@@ -71,6 +71,25 @@ TEST_F(Layer, RunBecomesTheProgram) {
   EXPECT_EQ(outcome.out, "1 0.5 " + (fs::canonical(folder.path()) / "a b").string() + " |--model\n");
 }
 
+TEST_F(Layer, RunKnowsTheHomeFolder) {
+  EXPECT_EQ(under_layer({"--model=~/a.dll"}, {"printenv", "RELUME_MODEL"}).out,
+            (folder / "a.dll").string() + "\n");
+}
+
+TEST_F(Offscreen, RunTakesItsOwnLayerOverAnInstalledOne) {
+  const fs::path installed = folder / "prefix";
+  for (const char* file : {"lib/libVkLayer_relume.so", "share/vulkan/implicit_layer.d/relume.json"}) {
+    fs::create_directories((installed / file).parent_path());
+    fs::copy_file(build_folder() / file, installed / file);
+  }
+  environment.push_back("XDG_DATA_HOME=" + (installed / "share").string());
+  view({}, open_scene() + draw_and_save("frame"));
+  expect_enhanced("frame");
+  EXPECT_THAT(log(), testing::Not(HasSubstr("prefix/lib; log")));
+  succeed(Words{"env", "RELUME=1", viewer()} + open_scene());
+  EXPECT_THAT(log(), HasSubstr("prefix/lib; log"));
+}
+
 TEST_F(Layer, RunRefusesWhatItCannotDo) {
   expect_refusal(run({program(), "run"}), 2, "PROGRAM");
   expect_refusal(run({program(), "run", "--", "./absent"}), 1, "./absent: cannot run");
@@ -82,7 +101,7 @@ TEST_F(Layer, RunRefusesWhatItCannotDo) {
 
 TEST_F(Layer, WorksFromAnyFolderWithTheLayoutOfAnInstallation) {
   for (const char* file :
-       {"bin/relume", "lib/libVkLayer_relume.so", "share/vulkan/implicit_layer.d/relume.json"}) {
+       {"bin/relume", "lib/libVkLayer_relume.so", "share/relume/vulkan/implicit_layer.d/relume.json"}) {
     fs::create_directories((folder / "a prefix" / file).parent_path());
     fs::copy_file(build_folder() / file, folder / "a prefix" / file);
   }
@@ -94,7 +113,7 @@ TEST_F(Layer, WorksFromAnyFolderWithTheLayoutOfAnInstallation) {
 }
 
 TEST_F(Layer, ExportsOneSymbolAndNeedsOnlyLibcAndOpenMp) {
-  SKIP_WITHOUT("objdump");
+  SKIP_WITHOUT("vulkan", "objdump");
   const std::string library = build_folder() / "lib/libVkLayer_relume.so";
   EXPECT_EQ(run({"nm", "--dynamic", "--defined-only", "--format=just-symbols", library}).out,
             "vkNegotiateLoaderLayerInterfaceVersion\n");

@@ -1,19 +1,28 @@
 // A layer that sits below relume's and supplies what lavapipe, or a GPU with no display, lacks. Each word in
 // VULKAN_STANDIN turns on one part:
 //
-//   offscreen    swap chains of any format, made of plain images. Any number is a surface
-//   out-of-date  every fifth present of those reports VK_ERROR_OUT_OF_DATE_KHR
-//   identity     the GPU has the UUID of the HIP stand-in's first device
-//   semaphores   timeline semaphores are exported as the files that the HIP stand-in imports
+//   offscreen        swap chains of any format, made of plain images. Any number is a surface
+//   out-of-date      every fifth present of those reports VK_ERROR_OUT_OF_DATE_KHR
+//   waits            each wait of the layer's on the program's thread is printed
+//   short-of-memory  the first allocation of several megabytes fails
+//   identity         the GPU is a Radeon with the UUID of the HIP stand-in's first device
+//   nvidia           the GPU is NVIDIA's
+//   semaphores       timeline semaphores are exported as the files that the HIP stand-in imports
+//
+// It prints what the tests ask about, and each breach of a rule that Debian 12's validation cannot see.
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "vulkan/calls.hpp"
@@ -28,11 +37,31 @@ std::optional<relume::vulkan::InstanceCalls> below;
 VkPhysicalDeviceMemoryProperties types;
 PFN_vkGetDeviceProcAddr next_device_call;
 PFN_vkSetDeviceLoaderData adopt;
+VkDevice latest_device;
 
 bool plays(const char* part) {
   const char* parts = std::getenv("VULKAN_STANDIN");
   return parts != nullptr && std::strstr(parts, part) != nullptr;
 }
+
+void require(bool holds, const char* rule) {
+  if (!holds) std::fprintf(stderr, "Validation by the stand-in: %s\n", rule);
+}
+
+// The file of an exported semaphore: its value, and the highest that the HIP stand-in was told to signal.
+struct Shared {
+  std::atomic<std::uint64_t> value;
+  std::atomic<std::uint64_t> pending;
+};
+
+struct Relay {
+  Shared* shared = nullptr;
+  std::uint64_t awaited = 0;  // by a queue
+  std::jthread thread;
+};
+
+std::mutex relays_mutex;
+std::map<VkSemaphore, Relay> relays;
 
 template <class Link>
 Link* loader_link(const void* next, VkStructureType type, VkLayerFunction function) {
@@ -70,12 +99,20 @@ VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, cons
   std::vector names(info->ppEnabledExtensionNames,
                     info->ppEnabledExtensionNames + info->enabledExtensionCount);
   if (plays("semaphores")) std::erase(names, std::string_view(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME));
+  // VkPhysicalDeviceVulkan14Features, whose last member is pushDescriptor.
+  if (const auto* features = find_in_chain<VkBool32>(info->pNext, static_cast<VkStructureType>(55))) {
+    require(features[24] != VK_FALSE ||
+                std::ranges::count(names, std::string_view("VK_KHR_push_descriptor")) == 0,
+            "VUID-VkDeviceCreateInfo-ppEnabledExtensionNames-10858");
+  }
   VkDeviceCreateInfo reduced = *info;
   reduced.enabledExtensionCount = names.size();
   reduced.ppEnabledExtensionNames = names.data();
   below->GetPhysicalDeviceMemoryProperties(gpu, &types);
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(below->find(below->handle, "vkCreateDevice"));
-  return create(gpu, &reduced, nullptr, device);
+  const VkResult result = create(gpu, &reduced, nullptr, device);
+  latest_device = *device;
+  return result;
 }
 
 // ---- offscreen ----
@@ -103,14 +140,22 @@ VkResult CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR* inf
   auto* chain = new Swapchain{device};
   NEXT(GetDeviceQueue)(device, 0, 0, &chain->queue);
   adopt(device, chain->queue);
-  const VkImageCreateInfo image{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                .imageType = VK_IMAGE_TYPE_2D,
-                                .format = info->imageFormat,
-                                .extent = {info->imageExtent.width, info->imageExtent.height, 1},
-                                .mipLevels = 1,
-                                .arrayLayers = 1,
-                                .samples = VK_SAMPLE_COUNT_1_BIT,
-                                .usage = info->imageUsage};
+  const auto* extended =
+      find_in_chain<VkImageUsageFlags>(info->pNext, static_cast<VkStructureType>(1000668002));
+  const VkImageUsageFlags usage = extended != nullptr ? extended[4] : info->imageUsage;
+  std::printf("swapchain %s storage usage\n", (usage & VK_IMAGE_USAGE_STORAGE_BIT) != 0 ? "with" : "without");
+  const bool is_mutable = (info->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR) != 0;
+  const VkImageCreateInfo image{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags =
+          is_mutable ? VkFlags{VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_EXTENDED_USAGE_BIT} : 0,
+      .imageType = VK_IMAGE_TYPE_2D,
+      .format = info->imageFormat,
+      .extent = {info->imageExtent.width, info->imageExtent.height, 1},
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .usage = usage};
   for (std::size_t index = 0; index < chain->images.size(); ++index) {
     NEXT(CreateImage)(device, &image, nullptr, &chain->images[index]);
     VkMemoryRequirements needs;
@@ -153,6 +198,18 @@ VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle, std::uint64
 VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
   const Swapchain& chain = open(info->pSwapchains[0]);
   VkDevice device = chain.device;
+  if (info->pNext != nullptr) {
+    std::printf("present with");
+    for (const auto* link = static_cast<const VkBaseInStructure*>(info->pNext); link != nullptr;
+         link = link->pNext) {
+      std::printf(" %d", link->sType);
+    }
+    std::printf("\n");
+  }
+  for (const std::scoped_lock lock(relays_mutex); const auto& [semaphore, relay] : relays) {
+    require(relay.awaited <= std::max<std::uint64_t>(relay.shared->value, relay.shared->pending),
+            "VUID-vkQueuePresentKHR-pWaitSemaphores-03268");
+  }
   const std::vector<VkPipelineStageFlags> stages(info->waitSemaphoreCount,
                                                  VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   const VkSubmitInfo wait{VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, info->waitSemaphoreCount,
@@ -161,7 +218,36 @@ VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
   return plays("out-of-date") && chain.acquired % 5 == 0 ? VK_ERROR_OUT_OF_DATE_KHR : result;
 }
 
-// ---- identity ----
+// ---- waits ----
+
+// The viewer's own waits have no limit.
+VkResult WaitForFences(VkDevice device, std::uint32_t count, const VkFence* fences, VkBool32 all,
+                       std::uint64_t limit) {
+  if (limit != 0 && limit != UINT64_MAX && gettid() == getpid()) std::printf("the layer waited\n");
+  return NEXT(WaitForFences)(device, count, fences, all, limit);
+}
+
+// ---- short-of-memory ----
+
+VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks*,
+                        VkDeviceMemory* memory) {
+  static bool has_failed = false;
+  if (info->allocationSize > 4 << 20 && !std::exchange(has_failed, true))
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return NEXT(AllocateMemory)(device, info, nullptr, memory);
+}
+
+// ---- identity, nvidia ----
+
+void GetPhysicalDeviceProperties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
+  below->GetPhysicalDeviceProperties(gpu, properties);
+  properties->vendorID = plays("nvidia") ? 0x10DE : 0x1002;
+}
+
+VkResult GetMemoryFdKHR(VkDevice device, const VkMemoryGetFdInfoKHR* info, int* file) {
+  std::printf("exported memory\n");
+  return NEXT(GetMemoryFdKHR)(device, info, file);
+}
 
 void GetPhysicalDeviceProperties2(VkPhysicalDevice gpu, VkPhysicalDeviceProperties2* properties) {
   below->GetPhysicalDeviceProperties2(gpu, properties);
@@ -173,8 +259,6 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice gpu, VkPhysicalDeviceProperti
 }
 
 // ---- semaphores ----
-
-std::map<VkSemaphore, std::jthread> relays;
 
 VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice gpu, const char* layer, std::uint32_t* count,
                                             VkExtensionProperties* extensions) {
@@ -204,23 +288,47 @@ VkResult CreateSemaphore(VkDevice device, const VkSemaphoreCreateInfo* info, con
 // A thread raises whichever of the semaphore and the file's first word is behind the other.
 VkResult GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR* info, int* file) {
   *file = memfd_create("semaphore", MFD_CLOEXEC);
-  if (ftruncate(*file, sizeof(std::uint64_t)) != 0) return VK_ERROR_OUT_OF_HOST_MEMORY;
-  void* mapping = mmap(nullptr, sizeof(std::uint64_t), PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0);
-  relays[info->semaphore] = std::jthread([=, semaphore = info->semaphore](const std::stop_token& stop) {
-    const std::atomic_ref word(*static_cast<std::uint64_t*>(mapping));
+  if (ftruncate(*file, sizeof(Shared)) != 0) return VK_ERROR_OUT_OF_HOST_MEMORY;
+  auto* shared =
+      static_cast<Shared*>(mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED, *file, 0));
+  const auto relay = [=, semaphore = info->semaphore](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
       std::uint64_t value = 0;
       NEXT(GetSemaphoreCounterValueKHR)(device, semaphore, &value);
-      const VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore, word};
-      if (signal.value > value) NEXT(SignalSemaphoreKHR)(device, &signal);
-      if (signal.value < value) word = value;
+      std::uint64_t theirs = shared->value;
+      const VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore, theirs};
+      if (theirs > value) NEXT(SignalSemaphoreKHR)(device, &signal);
+      if (theirs < value) shared->value.compare_exchange_strong(theirs, value);
     }
-    munmap(mapping, sizeof(std::uint64_t));
-  });
+    munmap(shared, sizeof(Shared));
+  };
+  const std::scoped_lock lock(relays_mutex);
+  relays[info->semaphore] = {shared, 0, std::jthread(relay)};
+  return VK_SUCCESS;
+}
+
+VkResult QueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
+  const auto* values = find_in_chain<VkTimelineSemaphoreSubmitInfo>(
+      count > 0 ? work->pNext : nullptr, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  for (std::uint32_t at = 0; values != nullptr && at < values->waitSemaphoreValueCount; ++at) {
+    const std::scoped_lock lock(relays_mutex);
+    relays.at(work->pWaitSemaphores[at]).awaited = values->pWaitSemaphoreValues[at];
+  }
+  VkDevice device = latest_device;
+  return NEXT(QueueSubmit)(queue, count, work, fence);
+}
+
+VkResult SignalSemaphoreKHR(VkDevice, const VkSemaphoreSignalInfo* signal) {
+  const std::scoped_lock lock(relays_mutex);
+  Shared& shared = *relays.at(signal->semaphore).shared;
+  require(shared.pending <= shared.value || signal->value < shared.pending,
+          "VUID-VkSemaphoreSignalInfo-value-03259");
+  if (shared.value < signal->value) shared.value = signal->value;
   return VK_SUCCESS;
 }
 
 void DestroySemaphore(VkDevice device, VkSemaphore semaphore, const VkAllocationCallbacks*) {
+  const std::scoped_lock lock(relays_mutex);
   relays.erase(semaphore);
   NEXT(DestroySemaphore)(device, semaphore, nullptr);
 }
@@ -241,7 +349,14 @@ PFN_vkVoidFunction own_call(std::string_view name) {
   OFFER("offscreen", GetSwapchainImagesKHR);
   OFFER("offscreen", AcquireNextImageKHR);
   OFFER("offscreen", QueuePresentKHR);
+  OFFER("waits", WaitForFences);
+  OFFER("short-of-memory", AllocateMemory);
+  OFFER("identity", GetPhysicalDeviceProperties);
   OFFER("identity", GetPhysicalDeviceProperties2);
+  OFFER("identity", GetMemoryFdKHR);
+  OFFER("nvidia", GetPhysicalDeviceProperties);
+  OFFER("semaphores", QueueSubmit);
+  OFFER("semaphores", SignalSemaphoreKHR);
   OFFER("semaphores", EnumerateDeviceExtensionProperties);
   OFFER("semaphores", GetPhysicalDeviceExternalSemaphoreProperties);
   OFFER("semaphores", CreateSemaphore);

@@ -5,6 +5,7 @@
 // - alternate FILE: the newest window shows this file on every second frame
 // - resize W H: one frame at the newest window's old size, then a new swap chain
 // - draw N: N frames, with one present for all windows of a device; prints the time a frame
+// - await-change: draws until the newest window shows something else than it was given
 // - save INDEX FILE: the pixels that this window of the newest device shows
 // - shell COMMAND
 // - set NAME VALUE: changes the environment
@@ -12,6 +13,13 @@
 // - quit: exits, and destroys nothing
 //
 // It draws in X11 windows, unless VULKAN_STANDIN asks for "offscreen". VIEWER_VALIDATE turns on validation.
+// Each word in VIEWER_QUIRKS makes it do as some program does:
+//
+// - gamescope, dxvk: it goes by that name
+// - mutable: its swap chains have several formats
+// - extended-flags: it gives their usage in a VkImageUsageFlags2CreateInfoKHR
+// - features-1.4: it asks for Vulkan 1.4's features, all off
+// - damage: it presents damage rectangles between two other structs
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -36,6 +44,18 @@ constexpr VkImageUsageFlags copyable = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAG
 VkInstance instance;
 VkPhysicalDevice gpu;
 std::optional<relume::test::Screen> screen;
+
+bool has_quirk(const char* quirk) {
+  const char* quirks = std::getenv("VIEWER_QUIRKS");
+  return quirks != nullptr && std::strstr(quirks, quirk) != nullptr;
+}
+
+// A struct that is newer than our headers.
+struct Newer {
+  int type;
+  const void* next = nullptr;
+  std::uint32_t words[21]{};
+};
 
 void check(VkResult result) {
   if (result < 0) throw std::runtime_error(fmt::format("Vulkan error {}", static_cast<int>(result)));
@@ -124,8 +144,16 @@ class Device {
     const VkDeviceQueueCreateInfo queue{
         VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
     const char* extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
-    const VkDeviceCreateInfo info{
-        VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, nullptr, 0, 1, &queue, 0, nullptr, 1, &extension};
+    const Newer features{55};
+    const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  has_quirk("features-1.4") ? &features : nullptr,
+                                  0,
+                                  1,
+                                  &queue,
+                                  0,
+                                  nullptr,
+                                  1,
+                                  &extension};
     check(vkCreateDevice(gpu, &info, nullptr, &device_));
     vkGetDeviceQueue(device_, 0, 0, &queue_);
     pool_ = make(vkCreateCommandPool, device_,
@@ -191,6 +219,15 @@ class Device {
     check(try_to_draw());
   }
 
+  void await_change() {
+    const Window& window = windows_.back();
+    for (int frame = 0; frame < 3000; ++frame, usleep(10000)) {
+      draw();
+      if (shown(windows_.size() - 1) != window.pictures[(window.frames - 1) % window.pictures.size()]) return;
+    }
+    throw std::runtime_error("no frame was changed");
+  }
+
   void finish() { check(vkQueueWaitIdle(queue_)); }
 
   std::string shown(int index) {
@@ -203,6 +240,7 @@ class Device {
     window.transition(commands, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR, VK_IMAGE_LAYOUT_GENERAL);
     vkCmdCopyImageToBuffer(commands, window.images[window.index], VK_IMAGE_LAYOUT_GENERAL, copy.handle, 1,
                            &region);
+    window.transition(commands, VK_IMAGE_LAYOUT_GENERAL, VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
     submit({}, {});
     finish();
     return {copy.bytes, window.bytes()};
@@ -242,9 +280,12 @@ class Device {
     VkSwapchainKHR old = window.swapchain;
     VkSurfaceCapabilitiesKHR capabilities;
     check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu, window.surface, &capabilities));
+    const Newer usage{1000668002, nullptr, {copyable}};
     window.swapchain =
         make(vkCreateSwapchainKHR, device_,
              {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+              .pNext = has_quirk("extended-flags") ? &usage : nullptr,
+              .flags = has_quirk("mutable") ? VkFlags{VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR} : 0,
               .surface = window.surface,
               .minImageCount = capabilities.minImageCount,
               .imageFormat = window.format.format,
@@ -295,8 +336,11 @@ class Device {
     }
     submit(acquired, drawn);
     const auto count = static_cast<std::uint32_t>(windows_.size());
+    const VkPresentTimesInfoGOOGLE times{VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE, nullptr, count};
+    const VkPresentRegionsKHR damage{VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR, &times, count};
+    const VkPresentIdKHR ids{VK_STRUCTURE_TYPE_PRESENT_ID_KHR, &damage, count};
     const VkPresentInfoKHR info{VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
-                                nullptr,
+                                has_quirk("damage") ? &ids : nullptr,
                                 count,
                                 drawn.data(),
                                 count,
@@ -323,10 +367,13 @@ void start_vulkan() {
     screen.emplace(nullptr);
     extensions.push_back(VK_KHR_XCB_SURFACE_EXTENSION_NAME);
   }
+  const VkApplicationInfo names{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                .pApplicationName = has_quirk("gamescope") ? "gamescope" : nullptr,
+                                .pEngineName = has_quirk("dxvk") ? "DXVK" : nullptr};
   const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   nullptr,
                                   0,
-                                  nullptr,
+                                  std::getenv("VIEWER_QUIRKS") != nullptr ? &names : nullptr,
                                   static_cast<std::uint32_t>(layers.size()),
                                   layers.data(),
                                   static_cast<std::uint32_t>(extensions.size()),
@@ -374,6 +421,8 @@ void follow(char** steps) {
       for (Device& device : devices) device.finish();
       const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
       fmt::print("drew {} frames, {:.3f} ms each\n", frames, time.count() / frames);
+    } else if (step == "await-change") {
+      devices.back().await_change();
     } else if (step == "save") {
       const std::string pixels = devices.back().shown(number());
       std::ofstream(word(), std::ios::binary) << pixels;

@@ -54,12 +54,12 @@ Bytes PeImage::section_from(std::uint64_t address, std::uint64_t size, std::stri
   fail(Fault::format, "{} lies in no section of the DLL", what);
 }
 
-std::vector<std::string> PeImage::imports() const {
+std::vector<std::string> PeImage::imports(std::uint32_t which) const {
   constexpr std::string_view what = "an import";
   std::vector<std::string> names;
   for (const ImportTable& table : import_tables) {
     try {
-      if (directory(table.directory) == 0) continue;
+      if (table.directory != which || directory(which) == 0) continue;
       const Bytes entries = section_from(directory(table.directory), table.entry_bytes, what);
       for (std::size_t index = 0; index < most_imports; ++index) {
         const auto address =

@@ -22,7 +22,7 @@ inline constexpr std::size_t section_memory_size = 8, section_address = 12, sect
 inline constexpr std::size_t section_bytes = 40;
 
 inline constexpr std::uint16_t x86_64 = 0x8664, magic_64 = 0x020B;
-inline constexpr std::uint32_t imports = 1, resources = 2, delayed_imports = 13;  // directories
+inline constexpr std::uint32_t exports = 0, imports = 1, resources = 2, delayed_imports = 13;  // directories
 }  // namespace pe
 
 bool is_pe(Bytes content);
@@ -40,9 +40,9 @@ class PeImage {
   // From an address to the end of its section, which must hold at least `size` more bytes.
   [[nodiscard]] Bytes section_from(std::uint64_t address, std::uint64_t size, std::string_view what) const;
 
-  // The libraries that it names, delayed ones included. Damage only ends the list, as packed programs have
-  // it.
-  [[nodiscard]] std::vector<std::string> imports() const;
+  // The libraries that pe::imports or pe::delayed_imports names. Damage only ends the list, as packed
+  // programs have it.
+  [[nodiscard]] std::vector<std::string> imports(std::uint32_t which) const;
 
  private:
   Bytes file_;

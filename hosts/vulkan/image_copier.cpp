@@ -1,0 +1,233 @@
+#include "vulkan/image_copier.hpp"
+
+namespace relume::vulkan {
+namespace {
+
+constexpr VkPipelineStageFlags all_commands = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+constexpr VkImageLayout presentable = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
+constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
+constexpr VkDeviceSize mark_bytes = sizeof(std::uint32_t);
+
+VkImageLayout transfer_layout(Direction direction) {
+  return direction == Direction::capture ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
+                                         : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
+}
+
+VkImageMemoryBarrier transition(VkImage image, VkImageLayout from, VkImageLayout to) {
+  return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+          .dstAccessMask = to == presentable ? 0 : any_access,
+          .oldLayout = from,
+          .newLayout = to,
+          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+          .image = image,
+          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+}
+
+std::optional<Timeline> timeline_for(Route route, const Gpu& gpu, const api::Device& importer) {
+  if (route != Route::semaphores) return std::nullopt;
+  return std::optional<Timeline>(std::in_place, gpu, importer);
+}
+
+}  // namespace
+
+ImageCopier::ImageCopier(const Gpu& gpu, const MergeShader& merge, const api::Device& importer, Route route,
+                         std::size_t capacity)
+    : gpu_(gpu),
+      vk_(gpu.device),
+      merge_(merge),
+      importer_(route == Route::host_copies ? nullptr : &importer),
+      capacity_(capacity),
+      captured_(timeline_for(route, gpu, importer)),
+      finished_(timeline_for(route, gpu, importer)),
+      buffer_(gpu, capacity + 2 * mark_bytes, importer_),
+      descriptors_(make_descriptor_pool(vk_)) {
+  for (Submission* submission : {&capture_, &restore_}) {
+    submission->fence = make(vk_.handle, vk_.CreateFence, vk_.DestroyFence,
+                             {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "make a fence");
+  }
+}
+
+relume_image ImageCopier::result(const Picture& picture) {
+  if (!result_) result_.emplace(gpu_, capacity_, importer_);
+  return result_->image(picture);
+}
+
+void ImageCopier::capture(const Presented& image, std::span<const VkSemaphore> waits) {
+  reset_commands(image.queue.family);
+  image_ = image;
+  ++captures_;
+  const Recording recording = begin(capture_);
+  vk_.CmdFillBuffer(recording.commands, buffer_.handle(), capacity_, 2 * mark_bytes, 0);
+  record_copy(recording, Direction::capture, 0);
+  hand_over(recording.commands, buffer_, Direction::capture);
+  check(vk_.EndCommandBuffer(recording.commands), "record commands");
+
+  wait_stages_.assign(waits.size(), all_commands);
+  VkSemaphore signal = captured_ ? captured_->handle() : VK_NULL_HANDLE;
+  const VkTimelineSemaphoreSubmitInfo values{.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                             .signalSemaphoreValueCount = 1,
+                                             .pSignalSemaphoreValues = &captures_};
+  submit(capture_, {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                    .pNext = captured_ ? &values : nullptr,
+                    .waitSemaphoreCount = static_cast<std::uint32_t>(waits.size()),
+                    .pWaitSemaphores = waits.data(),
+                    .pWaitDstStageMask = wait_stages_.data(),
+                    .commandBufferCount = 1,
+                    .pCommandBuffers = &capture_.commands,
+                    .signalSemaphoreCount = captured_ ? 1U : 0U,
+                    .pSignalSemaphores = &signal});
+}
+
+void ImageCopier::restore(std::uint32_t left, const ImageCopier* source, VkSemaphore signal) {
+  const bool copies = left < image_.swapchain->picture.extent.width;
+  if (copies) {
+    const Recording recording = begin(restore_);
+    hand_over(recording.commands, buffer_, Direction::restore);
+    if (source != nullptr) record_merge(recording, *source);
+    record_copy(recording, Direction::restore, left);
+    check(vk_.EndCommandBuffer(recording.commands), "record commands");
+  }
+
+  const bool waits = copies && source == this;
+  const std::uint64_t released = released_value();
+  VkSemaphore wait = waits ? finished_->handle() : VK_NULL_HANDLE;
+  const VkTimelineSemaphoreSubmitInfo values{.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                             .waitSemaphoreValueCount = 1,
+                                             .pWaitSemaphoreValues = &released};
+  submit(restore_, {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                    .pNext = waits ? &values : nullptr,
+                    .waitSemaphoreCount = waits ? 1U : 0U,
+                    .pWaitSemaphores = &wait,
+                    .pWaitDstStageMask = &all_commands,
+                    .commandBufferCount = copies ? 1U : 0U,
+                    .pCommandBuffers = &restore_.commands,
+                    .signalSemaphoreCount = 1,
+                    .pSignalSemaphores = &signal});
+}
+
+void ImageCopier::order(relume_frame& frame) const {
+  frame.wait = captured_->at(captures_);
+  frame.signal = finished_->at(finished_value());
+  frame.signal.flag_buffer = buffer_.imported();
+  frame.signal.flag_offset = capacity_;
+}
+
+void ImageCopier::reset_commands(std::uint32_t family) {
+  check(vk_.ResetDescriptorPool(vk_.handle, descriptors_.get(), 0), "reset its descriptors");
+  if (pool_ && family == image_.queue.family) {
+    check(vk_.ResetCommandPool(vk_.handle, pool_.get(), 0), "reset its commands");
+    return;
+  }
+  pool_.reset();
+  auto pool = make(vk_.handle, vk_.CreateCommandPool, vk_.DestroyCommandPool,
+                   {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = family},
+                   "make a command pool");
+  const VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool.get(),
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  for (Submission* submission : {&capture_, &restore_}) {
+    check(vk_.AllocateCommandBuffers(vk_.handle, &one, &submission->commands), "make a command buffer");
+    check(gpu_.adopt(vk_.handle, submission->commands), "make a command buffer");
+  }
+  pool_ = std::move(pool);
+}
+
+Recording ImageCopier::begin(const Submission& submission) const {
+  const VkCommandBufferBeginInfo once{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vk_.BeginCommandBuffer(submission.commands, &once), "record commands");
+  return {submission.commands, descriptors_.get()};
+}
+
+void ImageCopier::record_merge(Recording recording, const ImageCopier& source) const {
+  VkCommandBuffer commands = recording.commands;
+  const bool own = &source == this;
+  const auto hand_source_over = [&](Direction direction) {
+    if (!own) hand_over(commands, source.buffer_, direction);
+    hand_over(commands, *source.result_, direction);
+  };
+  hand_source_over(Direction::restore);
+  if (own) {
+    // A late job may write its mark at any time, and all pixels must go by one reading of it.
+    const VkBufferCopy mark{capacity_, capacity_ + mark_bytes, mark_bytes};
+    vk_.CmdCopyBuffer(commands, buffer_.handle(), buffer_.handle(), 1, &mark);
+    barrier(commands);
+  }
+  merge_.record(recording, {buffer_.handle(), source.buffer_.handle(), source.result_->handle(), capacity_},
+                image_.swapchain->picture, own ? finished_value() : 0);
+  hand_source_over(Direction::capture);
+}
+
+// The image is presentable after either copy, so that the second can be left out.
+void ImageCopier::record_copy(Recording recording, Direction direction, std::uint32_t left) const {
+  const Swapchain& swapchain = *image_.swapchain;
+  const VkImageLayout layout = swapchain.copy_shader ? VK_IMAGE_LAYOUT_GENERAL : transfer_layout(direction);
+  const VkImageMemoryBarrier take = transition(swapchain.images.at(image_.index), presentable, layout);
+  const VkImageMemoryBarrier give_back = transition(take.image, layout, presentable);
+  barrier(recording.commands, &take);
+  if (swapchain.copy_shader) {
+    swapchain.copy_shader->record(recording, direction, image_.index, buffer_.view(swapchain.picture), left);
+  } else {
+    record_transfer(recording.commands, direction, left);
+  }
+  barrier(recording.commands, &give_back);
+}
+
+void ImageCopier::record_transfer(VkCommandBuffer commands, Direction direction, std::uint32_t left) const {
+  const auto [width, height] = image_.swapchain->picture.extent;
+  const VkBufferImageCopy part{.bufferOffset = left * relume_format_bytes(image_.swapchain->picture.format),
+                               .bufferRowLength = width,
+                               .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                               .imageOffset = {static_cast<std::int32_t>(left), 0, 0},
+                               .imageExtent = {width - left, height, 1}};
+  VkImage image = image_.swapchain->images.at(image_.index);
+  if (direction == Direction::capture) {
+    vk_.CmdCopyImageToBuffer(commands, image, transfer_layout(direction), buffer_.handle(), 1, &part);
+  } else {
+    vk_.CmdCopyBufferToImage(commands, buffer_.handle(), image, transfer_layout(direction), 1, &part);
+  }
+}
+
+// To the pass after a capture, and back from it for a restore.
+void ImageCopier::hand_over(VkCommandBuffer commands, const FrameBuffer& buffer, Direction direction) const {
+  const bool exported = importer_ != nullptr;
+  VkBufferMemoryBarrier change{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = exported ? 0 : VkAccessFlags{VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT},
+      .srcQueueFamilyIndex = exported ? image_.queue.family : VK_QUEUE_FAMILY_IGNORED,
+      .dstQueueFamilyIndex = exported ? VK_QUEUE_FAMILY_EXTERNAL : VK_QUEUE_FAMILY_IGNORED,
+      .buffer = buffer.handle(),
+      .size = VK_WHOLE_SIZE};
+  if (direction == Direction::restore) {
+    change.dstAccessMask = any_access;
+    std::swap(change.srcQueueFamilyIndex, change.dstQueueFamilyIndex);
+  }
+  vk_.CmdPipelineBarrier(commands, all_commands, all_commands | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, nullptr, 1,
+                         &change, 0, nullptr);
+}
+
+void ImageCopier::barrier(VkCommandBuffer commands, const VkImageMemoryBarrier* image) const {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                               any_access};
+  vk_.CmdPipelineBarrier(commands, all_commands, all_commands, 0, 1, &memory, 0, nullptr,
+                         image != nullptr ? 1 : 0, image);
+}
+
+void ImageCopier::submit(Submission& submission, const VkSubmitInfo& work) {
+  VkFence fence = submission.fence.get();
+  submission.submitted = false;
+  check(vk_.ResetFences(vk_.handle, 1, &fence), "reset a fence");
+  check(vk_.QueueSubmit(image_.queue.handle, 1, &work, fence), "submit a copy");
+  submission.submitted = true;
+}
+
+// A lost device has nothing left to wait for.
+bool ImageCopier::wait(const Submission& submission, std::chrono::nanoseconds limit) const {
+  VkFence fence = submission.fence.get();
+  return !submission.submitted ||
+         vk_.WaitForFences(vk_.handle, 1, &fence, VK_TRUE, limit.count()) != VK_TIMEOUT;
+}
+
+}  // namespace relume::vulkan
