@@ -46,8 +46,11 @@ void export_settings(Arguments& arguments, const CLI::App& command) {
   }
 }
 
-// Of two layers with one name the loader takes the first, and it searches XDG_CONFIG_DIRS before any folder
-// that relume is installed in.
+std::string folders_in(const char* variable, const char* by_default) {
+  const char* folders = std::getenv(variable);
+  return folders != nullptr && *folders != '\0' ? folders : by_default;
+}
+
 void enable_layer() {
   const fs::path share = program_file().parent_path().parent_path() / "share/relume";
   if (!fs::exists(share / manifest)) {
@@ -57,9 +60,11 @@ void enable_layer() {
     fail(Fault::unsupported, "{}: Vulkan cannot search a folder with a colon in its path",
          printable_path(share));
   }
-  const char* others = std::getenv("XDG_CONFIG_DIRS");
-  if (others == nullptr || *others == '\0') others = "/etc/xdg";
-  setenv("XDG_CONFIG_DIRS", (share.native() + ':' + others).c_str(), 1);
+  // Of layers with one name, some loaders take the first and others the last, so ours stands at both ends of
+  // the search. The loader would drop a folder that is spelled the same twice.
+  setenv("XDG_CONFIG_DIRS", (share.native() + ':' + folders_in("XDG_CONFIG_DIRS", "/etc/xdg")).c_str(), 1);
+  const std::string data_folders = folders_in("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+  setenv("XDG_DATA_DIRS", (data_folders + ':' + share.native() + "/.").c_str(), 1);
   setenv("RELUME", "1", 1);
 }
 

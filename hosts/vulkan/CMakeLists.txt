@@ -35,5 +35,5 @@ function(add_manifest folder library_path)
   install(FILES ${PROJECT_BINARY_DIR}/${folder}/relume.json DESTINATION ${folder})
 endfunction()
 add_manifest(share/vulkan/implicit_layer.d ../../../lib/libVkLayer_relume.so)
-# `relume run` puts this one ahead of any installed relume, and must move no other layer with it.
+# `relume run` makes this one win over any installed relume, and must move no other layer with it.
 add_manifest(share/relume/vulkan/implicit_layer.d ../../../../lib/libVkLayer_relume.so)
