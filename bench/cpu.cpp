@@ -69,7 +69,7 @@ void network(benchmark::State& state, const std::string& instruction_set, Size i
   static const auto model = std::make_shared<const Model>(synthetic_model(Topology::full(), 1));
   const auto device = make_cpu_device(instruction_set);
   const auto queue = device->make_queue();
-  const auto network = device->load(model)->make_network(image, *queue);
+  const auto network = device->load(model)->make_network(image);
   const Plan& plan = network->plan();
   queue->fill(network->arena(), 0, plan.arena_bytes);  // so that no page is first touched on the clock
   std::vector<Half> features;
@@ -77,10 +77,10 @@ void network(benchmark::State& state, const std::string& instruction_set, Size i
 
   std::vector<double> level_seconds(plan.geometry.levels.size());
   for ([[maybe_unused]] auto iteration : state) {
-    network->write(plan.features(), std::as_bytes(std::span(features)));
+    network->write(*queue, plan.features(), std::as_bytes(std::span(features)));
     for (const Step& step : plan.steps) {
       const double start = omp_get_wtime();
-      network->run_step(step);
+      network->run_step(*queue, step);
       level_seconds[step.block.level] += omp_get_wtime() - start;
     }
   }

@@ -526,7 +526,8 @@ RELUME_API relume_status relume_pass_create(relume_device* device, const relume_
 /* For the frames submitted from now on. A value out of range is refused and nothing changes. */
 RELUME_API relume_status relume_pass_configure(relume_pass* pass, const relume_settings* settings);
 
-/* Optional: allocates what frames like this one need, so that the first is not late. It touches no pixel. */
+/* Optional: allocates what frames like this one need, so that the first is not late. It touches no pixel.
+ * It waits for the jobs in flight; a real-time pass gives up at its limit, with RELUME_TIMED_OUT. */
 RELUME_API relume_status relume_pass_prepare(relume_pass* pass, const relume_frame* frame);
 
 /* Queues a frame. Jobs count from 1; `job` may be NULL. With any status but RELUME_OK there is no job:

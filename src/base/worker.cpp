@@ -1,6 +1,7 @@
 #include "base/worker.hpp"
 
 #include <cfenv>
+#include <future>
 
 namespace relume {
 
@@ -22,6 +23,12 @@ std::uint64_t Worker::post(std::function<void()> task) {
   lock.unlock();
   changed_.notify_all();
   return number;
+}
+
+void Worker::call(const std::function<void()>& task) {
+  std::packaged_task<void()> packaged(std::cref(task));
+  wait(post(std::ref(packaged)));
+  packaged.get_future().get();
 }
 
 bool Worker::is_done(std::uint64_t task) const {

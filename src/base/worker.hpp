@@ -21,6 +21,9 @@ class Worker {
   // Returns the task's number, from 1. The task must not throw.
   std::uint64_t post(std::function<void()> task);
 
+  // Posts the task and waits for it. What it throws is thrown here.
+  void call(const std::function<void()>& task);
+
   // Whether that task has run and been destroyed. Task 0 always has.
   [[nodiscard]] bool is_done(std::uint64_t task) const;
   void wait(std::uint64_t task) const;

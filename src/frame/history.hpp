@@ -71,6 +71,8 @@ struct History {
   Guide depth;
   DepthRange range;
   Map<float> previous_distance;  // for the disocclusion test
+  Size picture;                  // this frame's; under dynamic resolution, `previous` has another size
+  Point to_previous{1, 1};       // its pixels in one of this frame's
 
   // For the blend: by the pixel's own motion.
   [[nodiscard]] RELUME_PORTABLE Recalled recall(int x, int y, DepthKind kind) const {
@@ -96,8 +98,8 @@ struct History {
   };
 
   [[nodiscard]] RELUME_PORTABLE Surface nearest_surface(int x, int y, DepthKind kind) const {
-    const int left = previous.clamp_x(x - 1), right = previous.clamp_x(x + 1);
-    const int above = previous.clamp_y(y - 1), below = previous.clamp_y(y + 1);
+    const int left = math::at_least(x - 1, 0), right = math::at_most(x + 1, picture.width - 1);
+    const int above = math::at_least(y - 1, 0), below = math::at_most(y + 1, picture.height - 1);
     const auto look = [&](int at_x, int at_y) {
       return Surface{at_x, at_y, depth.image.scalar_bits(depth.column(at_x), depth.row(at_y))};
     };
@@ -120,8 +122,8 @@ struct History {
                                                 DepthKind kind) const {
     const Point vector =
         motion ? motion.image.vector(motion.column(motion_x), motion.row(motion_y)) : Point{};
-    const Point from{x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x),
-                     y + 0.5F + (vector.y * motion_scale.y + jitter_shift.y)};
+    const Point from{to_previous.x * (x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x)),
+                     to_previous.y * (y + 0.5F + (vector.y * motion_scale.y + jitter_shift.y))};
     const auto width = static_cast<float>(previous.size.width);
     const auto height = static_cast<float>(previous.size.height);
     const bool usable = clamp_off_screen ? math::is_finite(from.x) && math::is_finite(from.y)

@@ -94,7 +94,7 @@ struct Outputs {
       residual.at<Texel>(x, y) = encode_colour(Format::rgba32f, change, {});
     if (x == 0 && y == 0) {
       if (used_exposure) used_exposure.at<float>(0, 0) = exposure;
-      *receipt = stamp;
+      if (receipt != nullptr) *receipt = stamp;
     }
   }
 };

@@ -7,6 +7,8 @@
 namespace relume {
 namespace {
 
+constexpr int smallest_side = 320;  // of a deep field
+
 int halve(int side) { return round_up(divide_up(side, 2), 4); }
 
 int alignment_of(int side) {
@@ -19,7 +21,6 @@ int alignment_of(int side) {
 
 // DLSS-NR's own rule. The field's size changes the result inside the picture, so it is no free choice.
 Size deep_field(Size image) {
-  constexpr int smallest_side = 320;
   const int unit_x = alignment_of(image.width);
   const int unit_y = alignment_of(image.height);
   Size field{std::max(smallest_side, round_up(image.width, unit_x)),
@@ -49,6 +50,24 @@ Geometry make_geometry(const Topology& topology, Size image) {
     levels.push_back({halve(levels.back().width), halve(levels.back().height)});
   }
   return {image, levels};
+}
+
+Geometry enclosing_geometry(const Topology& topology, Size largest) {
+  Geometry geometry = make_geometry(topology, largest);
+  if (topology.deepest_level() != global_level) return geometry;
+  Size& field = geometry.levels.front();
+  for (int side = 1; side <= std::max(largest.width, largest.height); ++side) {
+    const int unit = alignment_of(side);
+    const int aligned = std::max(smallest_side, round_up(side, unit));
+    if (side <= largest.width)
+      field.width = std::max(field.width, aligned + (aligned % (4 * unit) == 0 ? unit : 0));
+    if (side <= largest.height) field.height = std::max(field.height, aligned);
+  }
+  for (std::size_t level = 1; level < geometry.levels.size(); ++level) {
+    const Size finer = geometry.levels[level - 1];
+    geometry.levels[level] = {halve(finer.width), halve(finer.height)};
+  }
+  return geometry;
 }
 
 }  // namespace relume

@@ -18,4 +18,7 @@ struct Geometry {
 // Fails if the picture is empty or past the limits of base/size.hpp.
 Geometry make_geometry(const Topology& topology, Size image);
 
+// Grids that hold those of every picture up to that size. A smaller picture can have a larger field.
+Geometry enclosing_geometry(const Topology& topology, Size largest);
+
 }  // namespace relume

@@ -1,36 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
-add_library(relume_pass_objects OBJECT
-  api_devices.cpp api_passes.cpp api_settings.cpp settings.cpp async_processor.cpp built_in_model.cpp context.cpp dump.cpp job.cpp
-  motion_estimator.cpp pass.cpp pipeline.cpp runner.cpp status.cpp transfers.cpp)
-target_include_directories(relume_pass_objects PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(relume_pass_objects PRIVATE RELUME_EXPORTS)
-target_link_libraries(relume_pass_objects PRIVATE relume_backends relume_formats nlohmann_json::nlohmann_json)
-
-# The digest stands in the command line so that compiler caches, which do not follow .incbin, see a new model.
-set(model ${PROJECT_SOURCE_DIR}/models/clarity.safetensors)
-file(SHA256 ${model} digest)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
-set_property(SOURCE built_in_model.cpp PROPERTY COMPILE_DEFINITIONS
-  RELUME_BUILT_IN_MODEL="${model}" RELUME_BUILT_IN_MODEL_DIGEST=${digest})
-
-# The C API, for programs and hosts that carry the pass inside them.
-add_library(relume_static STATIC)
-target_include_directories(relume_static PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(relume_static PRIVATE relume_pass_objects)
-add_library(relume::static ALIAS relume_static)
-
-# The same code as a shared library that exports the C API and nothing else.
-add_library(relume_shared SHARED)
-target_include_directories(relume_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(relume_shared PRIVATE relume_pass_objects)
-set_target_properties(relume_shared PROPERTIES OUTPUT_NAME relume VERSION ${PROJECT_VERSION} SOVERSION 0)
-if(WIN32)
-  set_target_properties(relume_shared PROPERTIES PREFIX "")
-else()
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  # OpenMP's and the drivers' threads outlive the last handle, so the code must stay mapped.
-  target_link_options(relume_shared PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
-  set_property(TARGET relume_shared PROPERTY LINK_DEPENDS ${exports})
-endif()
-add_library(relume::relume ALIAS relume_shared)
+add_library(relume_pass STATIC frame.cpp frame_recorder.cpp model_step.cpp motion_estimator.cpp settings.cpp)
+target_include_directories(relume_pass PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(relume_pass PUBLIC relume_plan)

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "pass/job.hpp"
+#include "frame/resample.hpp"
+#include "pass/frame.hpp"
 
 namespace relume::pass {
 namespace {
@@ -25,8 +26,9 @@ frame::Map<Value> MotionEstimator::allocate(Device& device, Size size) {
   return {memory.as<Value>(), size};
 }
 
-MotionEstimator::MotionEstimator(Device& device, Queue& queue, Size picture)
-    : queue_(queue), motion_(allocate<std::uint32_t>(device, picture)) {
+MotionEstimator::MotionEstimator(Device& device, Size picture, bool resamples)
+    : motion_(allocate<std::uint32_t>(device, picture)) {
+  if (resamples) resampled_ = allocate<frame::Half4>(device, picture);
   const std::size_t finest = finest_searched(picture);
   for (Size size = picture;; size = {divide_up(size.width, 2), divide_up(size.height, 2)}) {
     const Size cells = frame::cells_over(size);
@@ -47,35 +49,40 @@ void MotionEstimator::advance() {
   for (Level& level : levels_) std::swap(level.current, level.previous);
 }
 
-void MotionEstimator::enqueue_pyramid(const frame::Source& source, frame::Map<frame::Half4> shrunk,
-                                      const frame::Readings* readings) {
-  queue_.run(frame::BrightnessStage{source, shrunk, readings, levels_[0].current}, motion_.size);
+void MotionEstimator::record_pyramid(Commands& commands, const frame::Source& source,
+                                     frame::Map<frame::Half4> shrunk, const frame::Readings* readings) {
+  if (resampled_) {
+    shrunk = resampled_;
+    commands.run(frame::ShrinkStage{source, ratio(source.image.size, shrunk.size), readings, shrunk},
+                 shrunk.size);
+  }
+  commands.run(frame::BrightnessStage{source, shrunk, readings, levels_[0].current}, motion_.size);
   for (std::size_t index = 1; index < levels_.size(); ++index) {
     const frame::Brightness& coarse = levels_[index].current;
-    queue_.run(frame::HalveStage{levels_[index - 1].current, coarse}, coarse.size);
+    commands.run(frame::HalveStage{levels_[index - 1].current, coarse}, coarse.size);
   }
 }
 
-void MotionEstimator::enqueue_search(frame::Survey survey, frame::Readings* readings) {
+void MotionEstimator::record_search(Commands& commands, frame::Survey survey, frame::Readings* readings) {
   Level coarser{};
   for (auto level = levels_.rbegin(); level != levels_.rend() && level->backward; coarser = *level++) {
     const frame::Searches searches{
         {level->current, level->previous, coarser.backward, level->backward, backward_trials_},
         {level->previous, level->current, coarser.forward, level->forward, forward_trials_}};
     const Size cells = searches.cells();
-    queue_.run(frame::GuessStage{searches}, {cells.width, cells.height * frame::Search::guesses});
-    queue_.run(frame::MatchStage{searches}, cells);
+    commands.run(frame::GuessStage{searches}, {cells.width, cells.height * frame::Search::guesses});
+    commands.run(frame::MatchStage{searches}, cells);
   }
 
   const Level& judged = *std::ranges::find_if(levels_, [](const Level& level) {
     return level.forward && longer_side(level.current.size) <= longest_judged_side;
   });
-  queue_.run(frame::CountMatchesStage{judged.backward, judged.forward, survey}, frame::Survey::threads);
-  queue_.run(frame::SumRowsStage{survey}, {frame::Survey::rows, 1});
-  queue_.run(frame::JudgeCutStage{survey, readings}, {1, 1});
+  commands.run(frame::CountMatchesStage{judged.backward, judged.forward, survey}, frame::Survey::threads);
+  commands.run(frame::SumRowsStage{survey}, {frame::Survey::rows, 1});
+  commands.run(frame::JudgeCutStage{survey, readings}, {1, 1});
 
   const std::size_t finest = finest_searched(motion_.size);
-  queue_.run(
+  commands.run(
       frame::MotionStage{levels_[0].current, levels_[0].previous, levels_[finest].backward,
                          levels_[finest + 1].forward, static_cast<float>(1 << finest), readings, motion_},
       motion_.size);

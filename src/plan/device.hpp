@@ -72,6 +72,7 @@ class Device {
                                                                     std::intptr_t handle) = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> make_queue() = 0;
+  [[nodiscard]] virtual std::unique_ptr<Timestamp> make_timestamp() = 0;
   [[nodiscard]] virtual std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) = 0;
 };
 

@@ -10,7 +10,7 @@
 
 namespace relume {
 
-// A model at one size, with its arena, bound to one queue.
+// A model at one size, with its arena. Runs share the arena, so each must follow the one before it.
 class Network {
  public:
   virtual ~Network() = default;
@@ -21,13 +21,16 @@ class Network {
   // [y][x][channel]; the other tensors are in the back end's own order.
   [[nodiscard]] virtual std::byte* arena() const = 0;
 
-  // These two enqueue work and allocate nothing.
-  virtual void run() = 0;
-  virtual void run_step(const Step& step) = 0;
+  // To any size up to the `largest` that it was made with. Tensors stay where they are, no memory is
+  // allocated, and runs that are recorded already keep their size.
+  virtual void resize(Size image) = 0;
+
+  virtual void run(Commands& commands) = 0;
+  virtual void run_step(Commands& commands, const Step& step) = 0;
 
   // For checks. Both take [y][x][channel] and wait for the queue.
-  virtual void write(const Tensor& tensor, Bytes values) = 0;
-  [[nodiscard]] virtual std::vector<std::byte> read(const Tensor& tensor) = 0;
+  virtual void write(Queue& queue, const Tensor& tensor, Bytes values) = 0;
+  [[nodiscard]] virtual std::vector<std::byte> read(Queue& queue, const Tensor& tensor) = 0;
 };
 
 // A model's weights, repacked for one device. Networks keep them alive; any thread may make one.
@@ -35,8 +38,8 @@ class Weights : public std::enable_shared_from_this<Weights> {
  public:
   virtual ~Weights() = default;
 
-  // The queue must be of the same device and outlive the network.
-  [[nodiscard]] virtual std::unique_ptr<Network> make_network(Size image, Queue& queue) const = 0;
+  // Without `largest`, it cannot be resized.
+  [[nodiscard]] virtual std::unique_ptr<Network> make_network(Size image, Size largest = {}) const = 0;
 };
 
 }  // namespace relume

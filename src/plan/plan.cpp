@@ -48,8 +48,21 @@ void check_bytes(const Tensor& tensor, std::size_t bytes) {
   }
 }
 
-Plan make_plan(const Topology& topology, Size image, const ScratchBytes& scratch_bytes) {
-  Plan plan{make_geometry(topology, image)};
+void Plan::resize(Size image) {
+  geometry = make_geometry(topology, image);
+  for (Step& step : steps) {
+    const std::vector<Size>& levels = geometry.levels;
+    const int level = step.block.level;
+    step.grid = step.output.grid = levels[level];
+    step.input.grid = levels[step.skip ? level + 1 : level];
+    if (step.skip) step.skip->grid = levels[level];
+    if (step.pooled) step.pooled->grid = levels[level + 1];
+  }
+}
+
+Plan make_plan(const Topology& topology, Size image, const ScratchBytes& scratch_bytes, Size largest) {
+  const bool resizes = largest.area() != 0;
+  Plan plan{topology, resizes ? enclosing_geometry(topology, largest) : make_geometry(topology, image)};
   plan.steps = make_steps(topology, plan.geometry);
 
   // Lifetimes start with one scratch area for each step, so that a block's number indexes its own.
@@ -73,6 +86,7 @@ Plan make_plan(const Topology& topology, Size image, const ScratchBytes& scratch
     for (Tensor* tensor : tensors_of(step)) tensor->offset = layout.offsets[lifetime_of[tensor->name]];
   }
   plan.arena_bytes = layout.bytes;
+  if (resizes) plan.resize(image);
   return plan;
 }
 

@@ -43,17 +43,23 @@ struct Step {
 // A topology at one size: what to run, and where each tensor lies in a single allocation.
 // Memory is reused as soon as a tensor is dead, so a run destroys the features.
 struct Plan {
+  Topology topology;
   Geometry geometry;
   std::vector<Step> steps;
   std::size_t arena_bytes = 0;
 
   [[nodiscard]] const Tensor& features() const { return steps.front().input; }
   [[nodiscard]] const Tensor& head() const { return steps.back().output; }
+
+  // Keeps every offset. The plan must have been made with a `largest` that holds the image.
+  void resize(Size image);
 };
 
 // How much arena a back end wants for itself while a step runs.
 using ScratchBytes = std::function<std::size_t(const Step&)>;
 
-Plan make_plan(const Topology& topology, Size image, const ScratchBytes& scratch_bytes = {});
+// With `largest`, each tensor gets the room that it needs at any size up to that.
+Plan make_plan(const Topology& topology, Size image, const ScratchBytes& scratch_bytes = {},
+               Size largest = {});
 
 }  // namespace relume

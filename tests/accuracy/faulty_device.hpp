@@ -28,6 +28,7 @@ class FaultyDevice final : public Device {
     return inner_.import_semaphore(type, handle);
   }
   std::unique_ptr<Queue> make_queue() override { return inner_.make_queue(); }
+  std::unique_ptr<Timestamp> make_timestamp() override { return inner_.make_timestamp(); }
 
  private:
   Device& inner_;

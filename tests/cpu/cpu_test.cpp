@@ -128,12 +128,12 @@ class LoadedModel : public testing::Test {
 
   Values run_frame(int* allocations_in_run = nullptr) {
     const auto queue = device->make_queue();
-    const auto network = weights->make_network({320, 320}, *queue);
-    network->write(network->plan().features(), features);
+    const auto network = weights->make_network({320, 320});
+    network->write(*queue, network->plan().features(), features);
     const int before = allocations;
-    network->run();
+    network->run(*queue);
     if (allocations_in_run != nullptr) *allocations_in_run = allocations - before;
-    return network->read(network->plan().head());
+    return network->read(*queue, network->plan().head());
   }
 };
 

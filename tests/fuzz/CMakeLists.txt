@@ -14,5 +14,5 @@ endfunction()
 
 relume_add_fuzz_target(models relume_model_fixtures)
 relume_add_fuzz_target(settings relume_hosts_common)
-relume_add_fuzz_target(dumps relume_static relume_backends)
+relume_add_fuzz_target(dumps relume_jobs)
 relume_add_fuzz_target(games relume_setup)

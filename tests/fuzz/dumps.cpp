@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "fuzz/target.hpp"
-#include "pass/dump.hpp"
+#include "jobs/dump.hpp"
 #include "support/environment.hpp"
 
 namespace relume::test {
@@ -27,7 +27,7 @@ bool accepts(relume::Bytes input) {
   const auto meta = images.folder / "dlssnr_meta1.json";
   test::save(meta, {reinterpret_cast<const char*>(input.data()), input.size()});
   try {
-    const pass::Dump dump(meta);
+    const jobs::Dump dump(meta);
     if (dump.frame.colour.width * dump.frame.colour.height != 4) std::abort();
     return true;
   } catch (const Failure& failure) {

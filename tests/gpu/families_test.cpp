@@ -18,59 +18,32 @@ namespace {
 constexpr int lds_bytes = 65536;
 
 // A Radeon's kernels bring their LDS with them. Here it is dynamic shared memory, which each launch is given.
-class QueueWithLds final : public GpuQueue {
+class GpuWithLds final : public Gpu {
  public:
-  QueueWithLds(Gpu& gpu, GpuQueue& inner) : gpu_(gpu), inner_(inner) {}
+  explicit GpuWithLds(std::shared_ptr<Gpu> inner) : inner_(std::move(inner)) {}
 
-  void launch(const Launch& given) override {
-    Launch launch = given;
-    launch.kernel = gpu_.find_kernel(given.kernel.name, lds_bytes);
-    launch.dynamic_shared_bytes = lds_bytes;
-    inner_.launch(launch);
+  Kernel find_kernel(const std::string& name, int) override { return inner_->find_kernel(name, lds_bytes); }
+
+  [[nodiscard]] Family family() const override { return inner_->family(); }
+  std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) override {
+    return inner_->make_graph(launches);
   }
-
-  std::unique_ptr<Recording> record_launches(std::function<void()> enqueue) override {
-    return inner_.record_launches(std::move(enqueue));
+  [[nodiscard]] const DeviceInfo& info() const override { return inner_->info(); }
+  Memory allocate(std::size_t bytes) override { return inner_->allocate(bytes); }
+  Memory allocate_staging(std::size_t bytes) override { return inner_->allocate_staging(bytes); }
+  [[nodiscard]] std::size_t allocated_bytes() const override { return inner_->allocated_bytes(); }
+  Memory import_memory(const ExternalMemory& memory) override { return inner_->import_memory(memory); }
+  std::unique_ptr<Semaphore> import_semaphore(SemaphoreHandleType type, std::intptr_t handle) override {
+    return inner_->import_semaphore(type, handle);
   }
-
-  void upload(void* to, const void* from, std::size_t bytes) override { inner_.upload(to, from, bytes); }
-  void download(void* to, const void* from, std::size_t bytes) override { inner_.download(to, from, bytes); }
-  void copy(void* to, const void* from, std::size_t bytes) override { inner_.copy(to, from, bytes); }
-  void fill(void* to, std::uint8_t value, std::size_t bytes) override { inner_.fill(to, value, bytes); }
-  void finish() override { inner_.finish(); }
-
-  void set_flag(std::uint32_t*, std::uint32_t) override { refuse(); }
-  void wait_flag(const std::uint32_t*, std::uint32_t, std::chrono::milliseconds, std::uint32_t*) override {
-    refuse();
-  }
-  void wait(Semaphore&, std::uint64_t) override { refuse(); }
-  void signal(Semaphore&, std::uint64_t) override { refuse(); }
-  std::unique_ptr<Event> make_event() override { refuse(); }
-  void record(Event&) override { refuse(); }
-
- private:
-  void run_stage(const StageCall&) override { refuse(); }
-  [[noreturn]] static void refuse() { fail(Fault::unsupported, "this queue is for networks only"); }
-
-  Gpu& gpu_;
-  GpuQueue& inner_;
-};
-
-class WeightsWithLds final : public Weights {
- public:
-  WeightsWithLds(const std::shared_ptr<Gpu>& gpu, const Model& model)
-      : gpu_(gpu), inner_(load_weights(gpu, model)) {}
-
-  // A network outlives its weights, so its queue is kept for the whole test program.
-  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Queue& queue) const override {
-    static std::vector<std::unique_ptr<QueueWithLds>> queues;
-    queues.push_back(std::make_unique<QueueWithLds>(*gpu_, static_cast<GpuQueue&>(queue)));
-    return inner_->make_network(image, *queues.back());
+  std::unique_ptr<Queue> make_queue() override { return inner_->make_queue(); }
+  std::unique_ptr<Timestamp> make_timestamp() override { return inner_->make_timestamp(); }
+  std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
+    return inner_->load(model);
   }
 
  private:
-  std::shared_ptr<Gpu> gpu_;
-  std::shared_ptr<const Weights> inner_;
+  std::shared_ptr<Gpu> inner_;
 };
 
 // Null without an H100, or if the build left the family out.
@@ -81,7 +54,7 @@ std::shared_ptr<Gpu> open_as(Family family) {
   if (device == devices.end() || code == borrowed_code_objects().end()) return nullptr;
   if (!is_radeon(family)) return open_gpu(*device, *code, load_weights);
   return open_gpu(*device, *code, [](const std::shared_ptr<Gpu>& gpu, const Model& model) {
-    return std::make_shared<WeightsWithLds>(gpu, model);
+    return load_weights(std::make_shared<GpuWithLds>(gpu), model);
   });
 }
 
@@ -91,7 +64,7 @@ class OnHopper : public testing::TestWithParam<std::pair<Family, const char*>> {
 
 TEST_P(OnHopper, PassesAt320x320) {
   const auto gpu = open_as(GetParam().first);
-  if (!gpu) GTEST_SKIP() << why_skipped;
+  if (!gpu) SKIP_OR_FAIL("cuda", why_skipped);
   const Trial trial = test::vector_trial({320, 320});
   test::expect_segments_pass(*gpu, trial);
   test::expect_end_to_end_passes(*gpu, trial);
@@ -100,7 +73,7 @@ TEST_P(OnHopper, PassesAt320x320) {
 
 TEST_P(OnHopper, PassesTheProbes) {
   const auto gpu = open_as(GetParam().first);
-  if (!gpu) GTEST_SKIP() << why_skipped;
+  if (!gpu) SKIP_OR_FAIL("cuda", why_skipped);
   for (const Probe probe : {Probe::tau, Probe::saturation, Probe::zero_vectors, Probe::nan_weights}) {
     test::expect_probe_passes(*gpu, probe);
   }
@@ -116,7 +89,7 @@ INSTANTIATE_TEST_SUITE_P(Families, OnHopper,
 // go round many times.
 TEST(RadeonAndHopperLayers, PassAt1920x1080) {
   const std::shared_ptr<Gpu> gpus[] = {open_as(Family::rdna3), open_as(Family::rdna4)};
-  if (!gpus[0] || !gpus[1]) GTEST_SKIP() << why_skipped;
+  if (!gpus[0] || !gpus[1]) SKIP_OR_FAIL("cuda", why_skipped);
   const Trial trial = make_trial(test::reference_device(), Topology::full(), {1920, 1080});
   const auto check = [&](const char* layer, Device& device) {
     SCOPED_TRACE(layer);

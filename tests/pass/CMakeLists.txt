@@ -3,7 +3,8 @@ target_compile_options(relume_pass_rig PRIVATE -O1)
 target_link_libraries(relume_pass_rig PUBLIC relume_test_support relume_static relume_backends)
 
 relume_add_tests(pass
-  SOURCES api_test.cpp dump_test.cpp exposure_test.cpp history_test.cpp motion_test.cpp network_test.cpp pixels_test.cpp time_test.cpp
+  SOURCES api_test.cpp dump_test.cpp exposure_test.cpp history_test.cpp motion_test.cpp network_test.cpp pixels_test.cpp recorder_test.cpp
+          time_test.cpp
   LIBRARIES relume_pass_rig relume_formats relume_pictures
   PROPERTIES TIMEOUT 300)
 

@@ -6,8 +6,8 @@
 #include "backends/devices.hpp"
 #include "base/error.hpp"
 #include "frame/noise.hpp"
-#include "pass/handles.hpp"
-#include "pass/pass.hpp"
+#include "jobs/handles.hpp"
+#include "jobs/job_queue.hpp"
 #include "support/environment.hpp"
 
 namespace relume::test {
@@ -56,7 +56,7 @@ api::Model model_handle(Model model) {
 Rig::Rig(const std::string& device_name, relume_mode mode, std::uint32_t wait_limit_ms)
     : script(std::make_shared<ScriptedDevice>(open_device(device_name))),
       model(model_handle({Topology::tiny(), {}, to_half(rig_blend_scale)})) {
-  device.reset(new relume_device{std::make_shared<pass::Context>(script)});
+  device.reset(new relume_device{std::make_shared<jobs::Context>(script)});
   relume_pass_options options = relume_pass_options_init();
   options.mode = mode;
   options.wait_limit_ms = wait_limit_ms;

@@ -8,21 +8,13 @@
 namespace relume::test {
 namespace {
 
-struct ScriptedEvent final : Event {
-  std::chrono::steady_clock::time_point time;
-
-  [[nodiscard]] bool reached() const override { return true; }
-  [[nodiscard]] double milliseconds_since(const Event& earlier) const override {
-    return (time - static_cast<const ScriptedEvent&>(earlier).time) / std::chrono::milliseconds(1);
-  }
-};
-
 class ScriptedQueue final : public HostQueue {
  public:
   explicit ScriptedQueue(ScriptedDevice& device) : device_(device) {}
 
-  std::unique_ptr<Event> make_event() override { return std::make_unique<ScriptedEvent>(); }
-  void record(Event& event) override { static_cast<ScriptedEvent&>(event).time = device_.now(); }
+  void timestamp(Timestamp& timestamp) override {
+    static_cast<HostTimestamp&>(timestamp).time = device_.now();
+  }
   void wait(Semaphore&, std::uint64_t value) override {
     device_.semaphore_calls.push_back(fmt::format("wait {}", value));
   }
@@ -43,42 +35,46 @@ class ScriptedQueue final : public HostQueue {
 
 class ScriptedNetwork final : public Network {
  public:
-  ScriptedNetwork(ScriptedDevice& device, Size image, Queue& queue)
+  ScriptedNetwork(ScriptedDevice& device, Size image, Size largest)
       : device_(device),
-        queue_(queue),
-        plan_(make_plan(Topology::tiny(), image)),
+        plan_(make_plan(Topology::tiny(), image, {}, largest)),
         arena_(device.allocate(plan_.arena_bytes)) {}
 
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   [[nodiscard]] std::byte* arena() const override { return arena_.get(); }
 
-  void run() override {
+  void resize(Size image) override { plan_.resize(image); }
+
+  // Unlike a real one, it waits.
+  void run(Commands& commands) override {
+    auto& queue = static_cast<Queue&>(commands);
     device_.before_network();
     const Size field = device_.field = plan_.geometry.field();
     device_.features.resize(field.area() * feature_lanes);
-    queue_.download(device_.features.data(), arena() + plan_.features().offset, plan_.features().bytes());
-    queue_.finish();
+    queue.download(device_.features.data(), arena() + plan_.features().offset, plan_.features().bytes());
+    queue.finish();
     std::vector<Half> head;
     for (int y = 0; y < field.height; ++y) {
       for (int x = 0; x < field.width; ++x) {
         for (const float value : device_.head(x, y, device_.lanes(x, y))) head.push_back(to_half(value));
       }
     }
-    write(plan_.head(), std::as_bytes(std::span(head)));
+    write(queue, plan_.head(), std::as_bytes(std::span(head)));
   }
 
-  void write(const Tensor& tensor, Bytes values) override {
-    queue_.upload(arena() + tensor.offset, values.data(), values.size());
-    queue_.finish();
+  void write(Queue& queue, const Tensor& tensor, Bytes values) override {
+    queue.upload(arena() + tensor.offset, values.data(), values.size());
+    queue.finish();
   }
-  void run_step(const Step&) override { fail(Fault::unsupported, "a scripted network has no steps"); }
-  std::vector<std::byte> read(const Tensor&) override {
+  void run_step(Commands&, const Step&) override {
+    fail(Fault::unsupported, "a scripted network has no steps");
+  }
+  std::vector<std::byte> read(Queue&, const Tensor&) override {
     fail(Fault::unsupported, "a scripted network has no maps");
   }
 
  private:
   ScriptedDevice& device_;
-  Queue& queue_;
   Plan plan_;
   Memory arena_;
 };
@@ -87,9 +83,9 @@ class ScriptedWeights final : public Weights {
  public:
   explicit ScriptedWeights(ScriptedDevice& device) : device_(device) {}
 
-  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Queue& queue) const override {
+  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Size largest) const override {
     if (!device_.network_fits) fail(Fault::out_of_memory, "no room for the arena");
-    return std::make_unique<ScriptedNetwork>(device_, image, queue);
+    return std::make_unique<ScriptedNetwork>(device_, image, largest);
   }
 
  private:

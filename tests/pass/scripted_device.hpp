@@ -52,6 +52,7 @@ class ScriptedDevice final : public Device {
     return info().is_gpu ? real_->import_semaphore(type, handle) : std::make_unique<Semaphore>();
   }
   std::unique_ptr<Queue> make_queue() override;
+  std::unique_ptr<Timestamp> make_timestamp() override { return real_->make_timestamp(); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override;
 
  private:

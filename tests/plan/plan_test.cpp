@@ -131,5 +131,30 @@ TEST(Plan, RefusesATensorOfTheWrongSize) {
             "head has 2048 bytes at this size, not 2047");
 }
 
+TEST(Plan, ResizedHasTheGridsOfThatSizeInTheRoomOfTheLargest) {
+  expect_property([] {
+    const Topology topology = draw(0, 1) == 0 ? Topology::small() : Topology::tiny();
+    const Size largest{draw(1, 2600), draw(1, 1500)};
+    const Geometry room = enclosing_geometry(topology, largest);
+    Plan plan = make_plan(topology, largest, {}, largest);
+    for (int round = 0; round < 200; ++round) {
+      const Size near{std::max(largest.width - draw(0, 130), 1), std::max(largest.height - draw(0, 130), 1)};
+      const Geometry geometry = make_geometry(topology, near);
+      for (std::size_t level = 0; level < room.levels.size(); ++level) {
+        RC_ASSERT(geometry.levels[level].width <= room.levels[level].width);
+        RC_ASSERT(geometry.levels[level].height <= room.levels[level].height);
+      }
+    }
+    const Size image{draw(1, largest.width), draw(1, largest.height)};
+    plan.resize(image);
+    const Plan own = make_plan(topology, image);
+    const auto grids = [](const Step& step) {
+      return std::array{step.grid, step.input.grid, step.output.grid, step.skip.value_or(Tensor{}).grid,
+                        step.pooled.value_or(Tensor{}).grid};
+    };
+    RC_ASSERT(std::ranges::equal(plan.steps, own.steps, {}, grids, grids));
+  });
+}
+
 }  // namespace
 }  // namespace relume

@@ -22,17 +22,17 @@ std::string digest_of(const std::vector<Value>& values) {
   return sha256(std::as_bytes(std::span(values)));
 }
 
-void write_features(Network& network) {
+void write_features(Queue& queue, Network& network) {
   std::vector<Half> halves;
   for (const float value : synthetic_features(network.plan().geometry.field(), seed)) {
     halves.push_back(to_half(value));
   }
-  network.write(network.plan().features(), std::as_bytes(std::span(halves)));
+  network.write(queue, network.plan().features(), std::as_bytes(std::span(halves)));
 }
 
-std::vector<float> read_head(Network& network) {
+std::vector<float> read_head(Queue& queue, Network& network) {
   std::vector<float> head;
-  for (const Half value : test::values_in<Half>(network.read(network.plan().head()))) {
+  for (const Half value : test::values_in<Half>(network.read(queue, network.plan().head()))) {
     head.push_back(to_float(value));
   }
   return head;
@@ -86,18 +86,18 @@ std::vector<float> expect_every_digest(Size image) {
   const auto device = make_reference_device(
       [&](const Tensor& tensor, Bytes rows) { recorder.add(tensor, tensor.offset, rows); });
   const auto queue = device->make_queue();
-  const auto network = device->load(std::make_shared<Model>(synthetic_model(Topology::full(), seed)))
-                           ->make_network(image, *queue);
+  const auto network =
+      device->load(std::make_shared<Model>(synthetic_model(Topology::full(), seed)))->make_network(image);
   const Plan& plan = network->plan();
 
-  write_features(*network);
+  write_features(*queue, *network);
   for (const Step& step : plan.steps) {
-    network->run_step(step);
-    recorder.add(step.output, 0, network->read(step.output));
-    if (step.pooled) recorder.add(*step.pooled, 0, network->read(*step.pooled));
+    network->run_step(*queue, step);
+    recorder.add(step.output, 0, network->read(*queue, step.output));
+    if (step.pooled) recorder.add(*step.pooled, 0, network->read(*queue, *step.pooled));
     recorder.close_maps();
   }
-  std::vector<float> head = read_head(*network);
+  std::vector<float> head = read_head(*queue, *network);
   recorder.note(plan.features(), "f32", digest_of(synthetic_features(plan.geometry.field(), seed)));
   recorder.note(plan.head(), "f32", digest_of(head));
 
@@ -149,10 +149,10 @@ TEST_P(ReferenceSolo, MatchesItsDigests) {
 
   const auto device = make_reference_device();
   const auto queue = device->make_queue();
-  const auto network = device->load(model)->make_network({320, 320}, *queue);
-  write_features(*network);
-  network->run();
-  EXPECT_EQ(digest_of(read_head(*network)), line.at(2));
+  const auto network = device->load(model)->make_network({320, 320});
+  write_features(*queue, *network);
+  network->run(*queue);
+  EXPECT_EQ(digest_of(read_head(*queue, *network)), line.at(2));
 }
 
 INSTANTIATE_TEST_SUITE_P(Line, ReferenceSolo, testing::Range(0, 11));

@@ -30,6 +30,7 @@ TEST(CudaHeader, StructsAgree) {
   EXPECT_EQ(sizeof(SemaphoreParameters), sizeof(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS));
   EXPECT_SAME_FIELD(SemaphoreParameters, value, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, params.fence.value);
   EXPECT_SAME_FIELD(SemaphoreParameters, value, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, params.fence.value);
+  EXPECT_EQ(sizeof(cuda::UpdateResult), sizeof(CUgraphExecUpdateResultInfo));
   EXPECT_EQ(sizeof(cuda::LaunchAttribute), sizeof(CUlaunchAttribute));
   EXPECT_SAME_FIELD(cuda::LaunchAttribute, value, CUlaunchAttribute,
                     value.programmaticStreamSerializationAllowed);

@@ -111,7 +111,7 @@ TEST_F(Hip, EveryShippedCodeObjectLoadsAndRuns) {
 }
 
 TEST_F(Hip, PrefersACardToAnIntegratedChip) {
-  SKIP_UNLESS_STANDIN_PLAYS("gfx1103");
+  if (!test::StandIn::can_play("gfx1103")) GTEST_SKIP() << "this build has no kernels for an integrated chip";
   const test::StandIn standin("gfx1103,gfx1030,gfx1201");
   EXPECT_EQ(open_device("auto")->info().id, "hip:2");
   EXPECT_EQ(open_device("hip")->info().id, "hip:2");
@@ -149,12 +149,12 @@ TEST_F(Hip, ALostDeviceFailsEveryCallAndStillCloses) {
     const auto device = open_device("hip");
     const Memory memory = device->allocate(64);
     const auto queue = device->make_queue();
-    const auto event = queue->make_event();
-    queue->record(*event);
+    const auto event = device->make_timestamp();
+    queue->timestamp(*event);
     standin.play_fault("lost");
     const auto lost = HasSubstr("illegal memory access (HIP error 700)");
     EXPECT_THAT(test::failure_of([&] { queue->fill(memory.get(), 0, 64); }), lost);
-    EXPECT_THAT(test::failure_of([&] { static_cast<void>(event->reached()); }), lost);
+    EXPECT_THAT(test::failure_of([&] { queue->timestamp(*event); }), lost);
     EXPECT_THAT(test::failure_of([&] { queue->finish(); }), lost);
   }
   EXPECT_EQ(standin.counters().handles, before.handles);

@@ -26,8 +26,9 @@ class GpuRuntime : public testing::TestWithParam<std::string> {
       standin_.emplace("gfx1036," + GetParam());  // so that ours is not a thread's default device
     }
     const DeviceList list = list_gpus(standin_ ? Api::hip : Api::cuda);
-    if (list.devices.empty()) GTEST_SKIP() << list.why_empty;
-    if (!list.devices.back().unusable.empty()) GTEST_SKIP() << list.devices.back().unusable;
+    const char* need = standin_ ? "radeon" : "cuda";
+    if (list.devices.empty()) SKIP_OR_FAIL(need, list.why_empty);
+    if (!list.devices.back().unusable.empty()) SKIP_OR_FAIL(need, list.devices.back().unusable);
     gpu_ = open_gpu(list.devices.back(), {});
     queue_.reset(static_cast<GpuQueue*>(gpu_->make_queue().release()));
     staging_ = gpu_->allocate_staging(4 * sizeof(std::uint32_t));
@@ -73,62 +74,64 @@ TEST_P(GpuRuntime, MemoryOutlivesTheWorkOnIt) {
   queue_->download(&words_[2], memory.get(), 4);
   gpu_.reset();
   memory.reset();
+  queue_->finish();
   EXPECT_EQ(words_[2], 0x07070707);
 }
 
 TEST_P(GpuRuntime, AFlagWaitEndsWhenTheFlagIsSet) {
-  const auto done = queue_->make_event();
   words_[0] = 0xFFFFFFFE;
   words_[1] = 5;
   queue_->wait_flag(&words_[0], 1, 60s, &words_[1]);  // across the wrap
   queue_->set_flag(&words_[2], 9);
-  queue_->record(*done);
   std::this_thread::sleep_for(20ms);
-  EXPECT_FALSE(done->reached());
+  EXPECT_EQ(std::atomic_ref(words_[2]).load(), 0);
   std::atomic_ref(words_[0]).store(2);
   queue_->finish();
-  EXPECT_TRUE(done->reached());
   EXPECT_EQ(words_[1], 0);
   EXPECT_EQ(words_[2], 9);
 }
 
 TEST_P(GpuRuntime, AFlagWaitEndsAtItsLimit) {
-  const auto start = queue_->make_event();
-  const auto end = queue_->make_event();
-  queue_->record(*start);
+  const auto start = gpu_->make_timestamp();
+  const auto end = gpu_->make_timestamp();
+  queue_->timestamp(*start);
   queue_->wait_flag(&words_[0], 1, 50ms, &words_[1]);
-  queue_->record(*end);
+  queue_->timestamp(*end);
   queue_->finish();
   EXPECT_EQ(words_[1], 1);
   EXPECT_GE(end->milliseconds_since(*start), 49);
 }
 
-TEST_P(GpuRuntime, ARecordingRunsOnlyWhenReplayed) {
+TEST_P(GpuRuntime, AGraphRunsOnAnyQueueAsItWasWhenLaunched) {
   const Kernel kernel = gpu_->find_kernel(SetFlagArguments::kernel, 0);
-  const auto recording = queue_->record_launches([&] {
-    for (const std::uint32_t index : {0U, 1U}) {
-      const SetFlagArguments arguments{&words_[index], 10 + index};
-      queue_->launch({kernel, {1, 1}, 1, 0, &arguments, sizeof arguments});
-    }
-  });
-  queue_->finish();
+  SetFlagArguments arguments{&words_[0], 10};
+  const Launch launches[] = {{kernel, {1, 1}, 1, &arguments, sizeof arguments}};
+  const auto graph = gpu_->make_graph(launches);
+  ASSERT_EQ(graph == nullptr, standin_.has_value());
+  if (!graph) return;
   EXPECT_EQ(words_[0], 0);
-  for (int replay = 0; replay < 2; ++replay) {
-    words_[0] = words_[1] = 0;
-    recording->replay();
-    queue_->finish();
-    EXPECT_THAT(std::vector(words_, words_ + 2), testing::ElementsAre(10, 11));
-  }
+  queue_->wait_flag(&words_[2], 1, 60s, &words_[3]);
+  queue_->launch(*graph);
+  arguments = {&words_[1], 11};
+  EXPECT_TRUE(graph->update(launches));
+  std::atomic_ref(words_[2]).store(1);
+  queue_->finish();
+  EXPECT_THAT(std::vector(words_, words_ + 4), testing::ElementsAre(10, 0, 1, 0));
+  const auto other = gpu_->make_queue();
+  static_cast<GpuQueue&>(*other).launch(*graph);
+  other->finish();
+  EXPECT_EQ(words_[1], 11);
 }
 
-TEST_P(GpuRuntime, AFailedRecordingLeavesTheQueueUsable) {
-  EXPECT_THAT(test::failure_of([&] {
-                queue_->record_launches([&] { static_cast<void>(gpu_->find_kernel("absent", 0)); })->replay();
-              }),
-              HasSubstr("cannot find the kernel absent"));
-  queue_->set_flag(&words_[0], 3);
+TEST_P(GpuRuntime, AFreeDoesNotWaitForWorkThatWaitsForItsCaller) {
+  Memory memory = gpu_->allocate(4);
+  Memory staging = gpu_->allocate_staging(4);
+  queue_->wait_flag(&words_[0], 1, 2s, &words_[1]);
+  memory.reset();
+  staging.reset();
+  std::atomic_ref(words_[0]).store(1);
   queue_->finish();
-  EXPECT_EQ(words_[0], 3);
+  EXPECT_EQ(words_[1], 0) << "the wait ran out";
 }
 
 TEST_P(GpuRuntime, AnyThreadMayUseAQueue) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "standin/controls.hpp"
+#include "support/environment.hpp"
 
 namespace relume::test {
 
@@ -54,4 +55,4 @@ class SharedFile {
 
 #define SKIP_UNLESS_STANDIN_PLAYS(architecture)       \
   if (!relume::test::StandIn::can_play(architecture)) \
-  GTEST_SKIP() << "this build has no kernels for " << (architecture)
+  SKIP_OR_FAIL("radeon", std::string("this build has no kernels for ") + (architecture))

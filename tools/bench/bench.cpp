@@ -5,9 +5,10 @@
 #include <functional>
 
 #include "base/error.hpp"
-#include "pass/handles.hpp"
-#include "pass/pass.hpp"
-#include "pass/pipeline.hpp"
+#include "frame/noise.hpp"
+#include "jobs/handles.hpp"
+#include "jobs/job_queue.hpp"
+#include "pass/settings.hpp"
 
 namespace relume::bench {
 namespace {
@@ -21,7 +22,7 @@ double percentile(std::vector<double> samples, double share) {
 // Random pixels, because a chip draws less power and runs faster on flat ones, in a slow pan.
 class Scene {
  public:
-  Scene(const std::shared_ptr<pass::Context>& context, Size size) : context_(context), size_(size) {
+  Scene(const std::shared_ptr<jobs::Context>& context, Size size) : context_(context), size_(size) {
     const auto random = [](int x, int y, int channel) {
       return frame::uniform(frame::noise_seed(x, y, channel));
     };
@@ -55,19 +56,19 @@ class Scene {
     return relume_buffer_image(format, size_.width, size_.height, &buffer, 0);
   }
 
-  std::shared_ptr<pass::Context> context_;
+  std::shared_ptr<jobs::Context> context_;
   Size size_;
   relume_buffer colour_{}, motion_{}, depth_{}, residual_{};
 };
 
-void time_frames(pass::Pass& pass, const Scene& scene, Result& result) {
+void time_frames(jobs::JobQueue& pass, const Scene& scene, Result& result) {
   // The first frame has no history, and a GPU takes a while to reach its clock.
   const int warm_up = result.device.is_gpu ? 30 : 1;
   std::vector<double> whole, network, outside, wall;
   for (int index = -warm_up; index < result.frames; ++index) {
     const auto start = std::chrono::steady_clock::now();
     std::uint64_t job = 0;
-    pass::Outcome outcome{pass.submit(scene.frame, job)};
+    jobs::Outcome outcome{pass.submit(scene.frame, job)};
     if (outcome.status.code == RELUME_OK) outcome = pass.wait(job);
     if (outcome.status.code != RELUME_OK) fail(Fault::device, "{}", outcome.status.message);
     if (index < 0) continue;
@@ -91,9 +92,9 @@ struct Part {
   std::function<void()> enqueue;
 };
 
-std::vector<Part> parts_of(pass::Pipeline& pipeline, const pass::Frame& frame,
-                           const frame::Outputs& outputs) {
-  Network& network = pipeline.network();
+std::vector<Part> parts_of(pass::FrameRecorder& recorder, Commands& commands, const pass::Frame& frame) {
+  pass::ModelStep& model = recorder.step();
+  Network& network = model.network();
   const Size picture = frame.model_size();
   const auto bytes = [&](pass::Role role) {
     return static_cast<double>(pass::span_bytes(frame.images[role]));
@@ -102,51 +103,41 @@ std::vector<Part> parts_of(pass::Pipeline& pipeline, const pass::Frame& frame,
   const double both_read = bytes(pass::colour) + bytes(pass::motion) + map_bytes;
 
   std::vector<Part> parts;
-  parts.push_back({{"meter", frame::Survey::cells(frame.size())}, [&] { pipeline.enqueue_survey(); }});
+  parts.push_back({{"meter", frame::Survey::cells(frame.size())}, [&] { recorder.record_survey(commands); }});
   parts.push_back({{"features",
                     network.plan().features().grid,
                     0,
                     {0, both_read + bytes(pass::depth) + network.plan().features().bytes()}},
-                   [&] { pipeline.enqueue_features(); }});
+                   [&] { model.record_features(commands, recorder.readings(), recorder.survey()); }});
   for (const Step& step : network.plan().steps) {
     parts.push_back(
         {{fmt::format("block{}", step.block.number), step.grid, step.block.channels, cost_of(step)},
-         [&] { network.run_step(step); }});
+         [&] { network.run_step(commands, step); }});
   }
   parts.push_back({{"compose", picture, 0, {0, both_read + 2 * map_bytes + bytes(pass::residual)}},
-                   [&] { pipeline.enqueue_composition(outputs); }});
+                   [&] { model.record_composition(commands, recorder.readings()); }});
   return parts;
 }
 
 // Whole frames with an event after each part, so that each finds the caches as it would in use.
-std::vector<StepTime> time_steps(pass::Context& context, std::shared_ptr<const Weights> weights,
-                                 float blend_scale, const pass::Frame& frame, int rounds) {
+std::vector<StepTime> time_steps(jobs::Context& context, const std::shared_ptr<const Model>& model,
+                                 const pass::Frame& frame, int rounds) {
   const std::unique_ptr<Queue> queue = context.device().make_queue();
-  const pass::Mirrored<std::uint32_t> receipt(context.device(), *queue);
-  const frame::Outputs outputs{.residual = frame.images[pass::residual], .receipt = receipt.address()};
-  pass::Pipeline pipeline(context.device(), *queue, std::move(weights), blend_scale);
-  for (int index = 0; index < 2; ++index) {
-    pipeline.reserve(frame);
-    pipeline.enqueue(frame, outputs);
-    pipeline.fetch_readings();
-    queue->finish();
-    pipeline.conclude(true);
-  }
+  pass::FrameRecorder recorder(context.device(), *model, context.weights_of(model), 1);
+  recorder.prepare(frame);
+  for (int index = 0; index < 2; ++index) recorder.record(*queue, frame);
 
-  const std::vector<Part> parts = parts_of(pipeline, frame, outputs);
-  std::vector<std::unique_ptr<Event>> events(parts.size() + 1);
-  std::ranges::generate(events, [&] { return queue->make_event(); });
+  const std::vector<Part> parts = parts_of(recorder, *queue, frame);
+  std::vector<std::unique_ptr<Timestamp>> events(parts.size() + 1);
+  std::ranges::generate(events, [&] { return context.device().make_timestamp(); });
   std::vector<std::vector<double>> samples(parts.size());
   for (int round = 0; round < rounds; ++round) {
     // Keeps a GPU busy while the parts are enqueued, so that none of them waits for the host.
-    if (context.device().info().is_gpu) {
-      pipeline.enqueue_features();
-      pipeline.network().run();
-    }
-    queue->record(*events.front());
+    if (context.device().info().is_gpu) recorder.record(*queue, frame);
+    queue->timestamp(*events.front());
     for (std::size_t part = 0; part < parts.size(); ++part) {
       parts[part].enqueue();
-      queue->record(*events[part + 1]);
+      queue->timestamp(*events[part + 1]);
     }
     queue->finish();
     for (std::size_t part = 0; part < parts.size(); ++part) {
@@ -165,27 +156,26 @@ std::vector<StepTime> time_steps(pass::Context& context, std::shared_ptr<const W
 
 Result run(const std::shared_ptr<Device>& device, const std::shared_ptr<const Model>& model,
            const Request& request) {
-  pass::check_size("--size", request.size.width, request.size.height);
+  jobs::check_size("--size", request.size.width, request.size.height);
   relume_settings settings = relume_settings_init();
   settings.model_resolution = request.model_resolution;
   settings = pass::checked(settings);
 
   Result result{.device = device->info(), .topology = model->topology.name(), .size = request.size};
   result.frames = request.frames > 0 ? request.frames : result.device.is_gpu ? 200 : 3;
-  const auto context = std::make_shared<pass::Context>(device);
+  const auto context = std::make_shared<jobs::Context>(device);
   const Scene scene(context, request.size);
   const std::size_t callers_bytes = device->allocated_bytes();
-  const std::shared_ptr<const Weights> weights = context->weights_of(model);
+  const std::shared_ptr<const Weights> weights = context->weights_of(model);  // loaded once for both timings
   {
-    pass::Pass pass(context, model, relume_pass_options_init());
+    jobs::JobQueue pass(context, model, relume_pass_options_init());
     pass.configure(settings);
     time_frames(pass, scene, result);
     result.device_mib = static_cast<double>(device->allocated_bytes() - callers_bytes) / (1 << 20);
   }
   if (request.steps) {
-    result.steps =
-        time_steps(*context, weights, to_float(model->blend_scale),
-                   pass::make_job(*context, scene.frame, settings).frame, std::min(result.frames, 50));
+    result.steps = time_steps(*context, model, jobs::make_job(*context, scene.frame, settings).frame,
+                              std::min(result.frames, 50));
   }
   return result;
 }

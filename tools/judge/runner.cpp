@@ -3,18 +3,18 @@
 namespace relume {
 
 Runner::Runner(Device& device, const std::shared_ptr<const Model>& model, Size image)
-    : queue_(device.make_queue()), network_(device.load(model)->make_network(image, *queue_)) {}
+    : queue_(device.make_queue()), network_(device.load(model)->make_network(image)) {}
 
 Values Runner::run(Bytes features) {
   poison();
-  network_->write(plan().features(), features);
-  network_->run();
-  return network_->read(plan().head());
+  network_->write(*queue_, plan().features(), features);
+  network_->run(*queue_);
+  return network_->read(*queue_, plan().head());
 }
 
 void Runner::run_steps(Bytes features, const TensorSink& sink) {
   poison();
-  network_->write(plan().features(), features);
+  network_->write(*queue_, plan().features(), features);
   for (const Step& step : plan().steps) run_step(step, sink);
 }
 
@@ -26,7 +26,7 @@ Trace Runner::trace(Bytes features) {
 
 void Runner::run_segment(const Step& step, const TensorSource& source, const TensorSink& sink) {
   poison();
-  for (const Tensor& tensor : inputs_of(step)) network_->write(tensor, source(tensor));
+  for (const Tensor& tensor : inputs_of(step)) network_->write(*queue_, tensor, source(tensor));
   run_step(step, sink);
 }
 
@@ -34,8 +34,8 @@ void Runner::run_segment(const Step& step, const TensorSource& source, const Ten
 void Runner::poison() { queue_->fill(network_->arena(), 0xFF, plan().arena_bytes); }
 
 void Runner::run_step(const Step& step, const TensorSink& sink) {
-  network_->run_step(step);
-  for (const Tensor& tensor : outputs_of(step)) sink(tensor, network_->read(tensor));
+  network_->run_step(*queue_, step);
+  for (const Tensor& tensor : outputs_of(step)) sink(tensor, network_->read(*queue_, tensor));
 }
 
 }  // namespace relume

@@ -13,24 +13,30 @@ namespace {
 
 class HostNetwork final : public Network {
  public:
-  HostNetwork(std::shared_ptr<const HostEngine> engine, const Topology& topology, Size image, Device& device)
+  HostNetwork(std::shared_ptr<const HostEngine> engine, const Topology& topology, Size image, Size largest,
+              Device& device)
       : engine_(std::move(engine)),
-        plan_(make_plan(topology, image, [&](const Step& step) { return engine_->scratch_bytes(step); })),
+        plan_(make_plan(
+            topology, image, [&](const Step& step) { return engine_->scratch_bytes(step); }, largest)),
         arena_(device.allocate(plan_.arena_bytes)) {}
 
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   [[nodiscard]] std::byte* arena() const override { return arena_.get(); }
 
-  void run() override {
-    for (const Step& step : plan_.steps) run_step(step);
-  }
-  void run_step(const Step& step) override { engine_->run(plan_.steps.at(step.block.number), arena()); }
+  void resize(Size image) override { plan_.resize(image); }
 
-  void write(const Tensor& tensor, Bytes values) override {
+  void run(Commands& commands) override {
+    for (const Step& step : plan_.steps) run_step(commands, step);
+  }
+  void run_step(Commands& commands, const Step& step) override {
+    static_cast<HostQueue&>(commands).run_step(*engine_, plan_.steps.at(step.block.number), arena());
+  }
+
+  void write(Queue& /*queue*/, const Tensor& tensor, Bytes values) override {
     check_bytes(tensor, values.size());
     std::ranges::copy(values, arena() + tensor.offset);
   }
-  std::vector<std::byte> read(const Tensor& tensor) override {
+  std::vector<std::byte> read(Queue& /*queue*/, const Tensor& tensor) override {
     return {arena() + tensor.offset, arena() + tensor.offset + tensor.bytes()};
   }
 
@@ -45,8 +51,8 @@ class HostWeights final : public Weights {
   HostWeights(std::shared_ptr<Device> device, std::shared_ptr<const HostEngine> engine, Topology topology)
       : device_(std::move(device)), engine_(std::move(engine)), topology_(std::move(topology)) {}
 
-  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Queue& /*queue*/) const override {
-    return std::make_unique<HostNetwork>(engine_, topology_, image, *device_);
+  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Size largest) const override {
+    return std::make_unique<HostNetwork>(engine_, topology_, image, largest, *device_);
   }
 
  private:
@@ -84,6 +90,7 @@ class HostDevice final : public Device, public std::enable_shared_from_this<Host
   }
 
   std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(); }
+  std::unique_ptr<Timestamp> make_timestamp() override { return std::make_unique<HostTimestamp>(); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
     return std::make_shared<HostWeights>(shared_from_this(), make_engine_(model, *this), model->topology);
   }

@@ -11,19 +11,14 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-struct HostEvent final : Event {
-  Clock::time_point time;
-
-  [[nodiscard]] bool reached() const override { return true; }
-  [[nodiscard]] double milliseconds_since(const Event& earlier) const override {
-    return std::chrono::duration<double, std::milli>(time - static_cast<const HostEvent&>(earlier).time)
-        .count();
-  }
-};
-
 [[noreturn]] void refuse_semaphore() { fail(Fault::unsupported, "the CPU cannot use a GPU's semaphore"); }
 
 }  // namespace
+
+double HostTimestamp::milliseconds_since(const Timestamp& earlier) const {
+  return std::chrono::duration<double, std::milli>(time - static_cast<const HostTimestamp&>(earlier).time)
+      .count();
+}
 
 void HostQueue::copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
 
@@ -49,9 +44,9 @@ void HostQueue::wait(Semaphore& /*semaphore*/, std::uint64_t /*value*/) { refuse
 
 void HostQueue::signal(Semaphore& /*semaphore*/, std::uint64_t /*value*/) { refuse_semaphore(); }
 
-std::unique_ptr<Event> HostQueue::make_event() { return std::make_unique<HostEvent>(); }
-
-void HostQueue::record(Event& event) { static_cast<HostEvent&>(event).time = Clock::now(); }
+void HostQueue::timestamp(Timestamp& timestamp) {
+  static_cast<HostTimestamp&>(timestamp).time = Clock::now();
+}
 
 void HostQueue::run_stage(const StageCall& call) {
 #pragma omp parallel for schedule(static) if (call.extent.area() > 4096)

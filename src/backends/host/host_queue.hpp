@@ -1,8 +1,14 @@
 #pragma once
 
-#include "plan/queue.hpp"
+#include "backends/host/host_device.hpp"
 
 namespace relume {
+
+struct HostTimestamp final : Timestamp {
+  std::chrono::steady_clock::time_point time;
+
+  [[nodiscard]] double milliseconds_since(const Timestamp& earlier) const override;
+};
 
 // Does each piece of work at once, on the calling thread and OpenMP's.
 class HostQueue : public Queue {
@@ -16,9 +22,11 @@ class HostQueue : public Queue {
                  std::uint32_t* timed_out) override;
   void wait(Semaphore& semaphore, std::uint64_t value) override;
   void signal(Semaphore& semaphore, std::uint64_t value) override;
-  std::unique_ptr<Event> make_event() override;
-  void record(Event& event) override;
+  void timestamp(Timestamp& timestamp) override;
   void finish() override {}
+  virtual void run_step(const HostEngine& engine, const Step& step, std::byte* arena) {
+    engine.run(step, arena);
+  }
 
  protected:
   void run_stage(const StageCall& call) override;

@@ -80,11 +80,11 @@ void compute_head(frame::Map<frame::Half4> head) {
   static const auto& weights =
       *new auto(device->load(std::make_shared<Model>(load_model(setting("HIP_STANDIN_MODEL")))));
   const auto queue = device->make_queue();
-  const auto network = weights->make_network(latest_features.picture, *queue);
+  const auto network = weights->make_network(latest_features.picture);
   const Plan& plan = network->plan();
   std::memcpy(network->arena() + plan.features().offset, latest_features.features.values,
               plan.features().bytes());
-  network->run();
+  network->run(*queue);
   std::memcpy(head.values, network->arena() + plan.head().offset, plan.head().bytes());
 }
 

@@ -7,8 +7,6 @@
 namespace relume::gpu {
 namespace {
 
-constexpr int global_attention_kernel = 3;  // its place among a global block's kernels
-
 struct Tiles {
   Tiling tiling;
   int count;
@@ -52,11 +50,11 @@ Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, 
   return {.kernel = function,
           .groups = {std::min(most_groups, divide_up(tiles, group_tiles)), columns},
           .threads = group_tiles * kernel.threads_per_tile + kernel.copying_threads,
-          .dynamic_shared_bytes = kernel.dynamic_shared_bytes,
           .argument_bytes = sizeof(NetworkArguments),
           .starts_early = hopper};
 }
 
+// Without an arena, it only finds how much scratch the step takes.
 class StepLaunches {
  public:
   StepLaunches(const Gpu& gpu, const Step& step, const LoadedBlock& block, std::byte* arena)
@@ -64,47 +62,57 @@ class StepLaunches {
         step_(step),
         block_(block),
         arena_(reinterpret_cast<std::uint8_t*>(arena)),
-        scratch_(arena_ + step.scratch_offset),
         input_(map_of(step.input)),
-        output_(map_of(step.output)) {}
-
-  std::vector<PreparedLaunch> prepare() && {
+        output_(map_of(step.output)) {
     switch (step_.block.kind) {
       case BlockKind::dense:
       case BlockKind::grouped:
-        add(in_windows(step_.grid, step_.block.shift(), step_.pooled.has_value()),
+        add(Part::whole, in_windows(step_.grid, step_.block.shift(), step_.pooled.has_value()),
             {.input = input_, .skip = map_of(step_.skip), .output = output_, .pooled = map_of(step_.pooled)});
         break;
       case BlockKind::split: split(); break;
       case BlockKind::global: global(); break;
       case BlockKind::merge_only:
-        add(in_windows(step_.grid, {}, false),
+        add(Part::whole, in_windows(step_.grid, {}, false),
             {.input = input_, .skip = map_of(step_.skip), .output = output_, .inputs = step_.input.channels});
         break;
     }
-    return std::move(launches_);
   }
+
+  std::vector<PreparedLaunch> launches;
+  std::size_t scratch_bytes = 0;
 
  private:
+  [[nodiscard]] std::uint8_t* address(std::size_t offset) const {
+    return arena_ != nullptr ? arena_ + offset : nullptr;
+  }
+
   [[nodiscard]] Map map_of(const std::optional<Tensor>& tensor) const {
-    return tensor ? Map{arena_ + tensor->offset, tensor->grid.width, tensor->grid.height} : Map{};
+    return tensor ? Map{address(tensor->offset), tensor->grid.width, tensor->grid.height} : Map{};
   }
 
+  std::uint8_t* scratch(std::size_t bytes) {
+    return address(step_.scratch_offset + std::exchange(scratch_bytes, scratch_bytes + bytes));
+  }
   Map scratch_map(Size grid, int channels) {
-    return {std::exchange(scratch_, scratch_ + grid.area() * channels), grid.width, grid.height};
+    return {scratch(grid.area() * channels), grid.width, grid.height};
   }
 
-  // Launches the block's next kernel, on its own weights unless the arguments bring a stream.
-  void add(const Tiles& tiles, NetworkArguments arguments) {
-    const PackedKernel& kernel = block_.kernels[launches_.size()];
+  [[nodiscard]] const PackedKernel& kernel_for(Part part) const {
+    return *std::ranges::find(block_.kernels, part, &PackedKernel::part);
+  }
+
+  // A kernel runs on its own weights, unless the arguments bring a stream.
+  void add(Part part, const Tiles& tiles, NetworkArguments arguments) {
+    const PackedKernel& kernel = kernel_for(part);
     const auto* weights = reinterpret_cast<const std::uint8_t*>(block_.weights);
     if (arguments.work.streams == nullptr)
       arguments.work = {weights + kernel.streams_offset, kernel.stream_bytes};
     arguments.work.tiles = tiles.count;
     arguments.tiling = tiles.tiling;
     arguments.skip_gains = weights + kernel.gains_offset;
-    launches_.push_back({make_launch(gpu_, kernel, block_.functions[launches_.size()], tiles.count),
-                         arguments, kernel.slices * kernel.stream_bytes});
+    launches.push_back({make_launch(gpu_, kernel, block_.functions.at(part), tiles.count), arguments,
+                        kernel.slices * kernel.stream_bytes});
   }
 
   void split() {
@@ -114,13 +122,13 @@ class StepLaunches {
     const Map y = scratch_map(step_.grid, channels);
     const Map pooled = step_.pooled ? scratch_map(step_.pooled->grid, channels) : Map{};
 
-    add(in_order, {.input = input_, .output = branch});
-    add(in_order, {.input = branch, .skip = input_, .output = y, .inputs = channels});
-    add(in_windows(step_.grid, step_.block.shift(), false), {.input = y, .output = branch});
-    add(step_.pooled ? in_windows(step_.grid, {}, true) : in_order,
+    add(Part::groups, in_order, {.input = input_, .output = branch});
+    add(Part::contract, in_order, {.input = branch, .skip = input_, .output = y, .inputs = channels});
+    add(Part::attention, in_windows(step_.grid, step_.block.shift(), false), {.input = y, .output = branch});
+    add(Part::output, step_.pooled ? in_windows(step_.grid, {}, true) : in_order,
         {.input = branch, .skip = y, .output = output_, .pooled = pooled, .inputs = channels});
     if (step_.pooled)
-      add(in_reading_order(step_.pooled->grid),
+      add(Part::down, in_reading_order(step_.pooled->grid),
           {.input = pooled, .output = map_of(step_.pooled), .inputs = channels});
   }
 
@@ -131,41 +139,34 @@ class StepLaunches {
     const Map y = scratch_map(step_.grid, channels);
     const Map queries = scratch_map(step_.grid, channels);
     const Map attended = hidden;
-    const Work keys_and_values{
-        scratch_,
-        static_cast<std::uint32_t>(tiles.count * block_.kernels[global_attention_kernel].page_bytes)};
+    const auto head_bytes = static_cast<std::uint32_t>(tiles.count * kernel_for(Part::attention).page_bytes);
+    std::uint8_t* keys_and_values = scratch(std::size_t{head_bytes} * step_.block.heads());
 
-    add(tiles, {.input = input_, .output = hidden, .inputs = channels, .activates = true});
-    add(tiles, {.input = hidden, .skip = input_, .output = y, .inputs = 4 * channels});
-    add(tiles, {.input = y, .output = queries, .keys_and_values = scratch_});
-    add(tiles, {.work = keys_and_values, .input = queries, .output = attended});
-    add(tiles, {.input = attended, .skip = y, .output = output_, .inputs = channels});
+    add(Part::expand, tiles, {.input = input_, .output = hidden, .inputs = channels, .activates = true});
+    add(Part::contract, tiles, {.input = hidden, .skip = input_, .output = y, .inputs = 4 * channels});
+    add(Part::heads, tiles, {.input = y, .output = queries, .keys_and_values = keys_and_values});
+    add(Part::attention, tiles,
+        {.work = {keys_and_values, head_bytes}, .input = queries, .output = attended});
+    add(Part::output, tiles, {.input = attended, .skip = y, .output = output_, .inputs = channels});
   }
 
   const Gpu& gpu_;
   const Step& step_;
   const LoadedBlock& block_;
   std::uint8_t* arena_;
-  std::uint8_t* scratch_;
   Map input_;
   Map output_;
-  std::vector<PreparedLaunch> launches_;
 };
 
 }  // namespace
 
-std::size_t scratch_bytes(const Step& step, const LoadedBlock& block) {
-  const std::size_t map_bytes = step.output.bytes();
-  if (step.block.kind == BlockKind::split)
-    return 2 * map_bytes + (step.pooled ? step.pooled->bytes() / 2 : 0);
-  if (step.block.kind != BlockKind::global) return 0;
-  const std::size_t pages = static_cast<std::size_t>(step.block.heads()) * in_reading_order(step.grid).count;
-  return 6 * map_bytes + pages * block.kernels[global_attention_kernel].page_bytes;
+std::size_t scratch_bytes(const Gpu& gpu, const Step& step, const LoadedBlock& block) {
+  return StepLaunches(gpu, step, block, nullptr).scratch_bytes;
 }
 
 std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
                                              std::byte* arena) {
-  return StepLaunches(gpu, step, block, arena).prepare();
+  return StepLaunches(gpu, step, block, arena).launches;
 }
 
 void link(PreparedLaunch& launch, const PreparedLaunch& next) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <vector>
 
 #include "backends/gpu/kernels/arguments.hpp"
@@ -13,7 +14,7 @@ namespace relume::gpu {
 // A block whose weights are on the device.
 struct LoadedBlock {
   std::vector<PackedKernel> kernels;
-  std::vector<Kernel> functions;
+  std::map<Part, Kernel> functions;
   const std::byte* weights = nullptr;
 };
 
@@ -24,7 +25,7 @@ struct PreparedLaunch {
 };
 
 // For the maps that pass between the kernels of one block.
-std::size_t scratch_bytes(const Step& step, const LoadedBlock& block);
+std::size_t scratch_bytes(const Gpu& gpu, const Step& step, const LoadedBlock& block);
 
 std::vector<PreparedLaunch> prepare_launches(const Gpu& gpu, const Step& step, const LoadedBlock& block,
                                              std::byte* arena);

@@ -5,6 +5,9 @@
 namespace relume::gpu {
 namespace {
 
+// An update holds back its frame's launches, so a new size must last a while to be worth one.
+constexpr int runs_before_update = 8;
+
 enum class Order { plain, device };
 
 // Between [token][channel] and the device's planes. Maps of halves are alike in both.
@@ -28,72 +31,91 @@ std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Family family
 
 class GpuNetwork final : public Network {
  public:
-  GpuNetwork(Gpu& gpu, GpuQueue& queue, const Topology& topology, Size image,
+  GpuNetwork(Gpu& gpu, const Topology& topology, Size image, Size largest,
              std::shared_ptr<const std::vector<LoadedBlock>> blocks)
-      : family_(gpu.family()),
-        queue_(queue),
+      : gpu_(gpu),
         blocks_(std::move(blocks)),
-        plan_(make_plan(topology, image,
-                        [&](const Step& step) { return scratch_bytes(step, block_of(step)); })),
+        plan_(make_plan(
+            topology, image, [&](const Step& step) { return scratch_bytes(gpu, step, block_of(step)); },
+            largest)),
         arena_(gpu.allocate(plan_.arena_bytes)) {
-    for (const Step& step : plan_.steps)
-      launches_.push_back(prepare_launches(gpu, step, block_of(step), arena()));
-    PreparedLaunch* previous = nullptr;
-    for (auto& launches : launches_) {
-      for (PreparedLaunch& launch : launches) {
-        if (previous != nullptr) link(*previous, launch);
-        previous = &launch;
-      }
-    }
-    frame_ = queue.record_launches([this] {
-      for (const Step& step : plan_.steps) run_step(step);
-    });
+    make_launches();
+    graph_ = gpu.make_graph(launches_);
   }
 
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   [[nodiscard]] std::byte* arena() const override { return arena_.get(); }
 
-  void run() override { frame_->replay(); }
+  void resize(Size image) override {
+    const Size field = plan_.geometry.field();
+    plan_.resize(image);
+    if (plan_.geometry.field() == field) return;
+    make_launches();
+    runs_until_update_ = runs_before_update;
+  }
 
-  void run_step(const Step& step) override {
-    for (const PreparedLaunch& prepared : launches_.at(step.block.number)) {
-      Launch launch = prepared.launch;
-      launch.arguments = &prepared.arguments;
-      queue_.launch(launch);
+  void run(Commands& commands) override {
+    auto& queue = static_cast<GpuQueue&>(commands);
+    if (runs_until_update_ > 0 && --runs_until_update_ == 0 && graph_ && !graph_->update(launches_))
+      graph_.reset();
+    if (graph_ && runs_until_update_ == 0) return queue.launch(*graph_);
+    for (const Launch& launch : launches_) queue.launch(launch);
+  }
+
+  void run_step(Commands& commands, const Step& step) override {
+    for (const PreparedLaunch& prepared : by_step_.at(step.block.number)) {
+      static_cast<GpuQueue&>(commands).launch(prepared.launch);
     }
   }
 
-  void write(const Tensor& tensor, Bytes values) override {
+  void write(Queue& queue, const Tensor& tensor, Bytes values) override {
     check_bytes(tensor, values.size());
-    const std::vector<std::byte> ordered = reorder(tensor, values, family_, Order::device);
-    queue_.upload(arena() + tensor.offset, ordered.data(), ordered.size());
-    queue_.finish();
+    const std::vector<std::byte> ordered = reorder(tensor, values, gpu_.family(), Order::device);
+    queue.upload(arena() + tensor.offset, ordered.data(), ordered.size());
+    queue.finish();
   }
 
-  std::vector<std::byte> read(const Tensor& tensor) override {
+  std::vector<std::byte> read(Queue& queue, const Tensor& tensor) override {
     std::vector<std::byte> values(tensor.bytes());
-    queue_.download(values.data(), arena() + tensor.offset, values.size());
-    queue_.finish();
-    return reorder(tensor, values, family_, Order::plain);
+    queue.download(values.data(), arena() + tensor.offset, values.size());
+    queue.finish();
+    return reorder(tensor, values, gpu_.family(), Order::plain);
   }
 
  private:
   [[nodiscard]] const LoadedBlock& block_of(const Step& step) const { return (*blocks_)[step.block.number]; }
 
-  Family family_;
-  GpuQueue& queue_;
+  void make_launches() {
+    by_step_.clear();
+    launches_.clear();
+    for (const Step& step : plan_.steps)
+      by_step_.push_back(prepare_launches(gpu_, step, block_of(step), arena()));
+    PreparedLaunch* previous = nullptr;
+    for (auto& launches : by_step_) {
+      for (PreparedLaunch& prepared : launches) {
+        if (previous != nullptr) link(*previous, prepared);
+        previous = &prepared;
+        prepared.launch.arguments = &prepared.arguments;
+        launches_.push_back(prepared.launch);
+      }
+    }
+  }
+
+  Gpu& gpu_;
   std::shared_ptr<const std::vector<LoadedBlock>> blocks_;
   Plan plan_;
   Memory arena_;
-  std::vector<std::vector<PreparedLaunch>> launches_;
-  std::unique_ptr<Recording> frame_;
+  std::vector<std::vector<PreparedLaunch>> by_step_;
+  std::vector<Launch> launches_;
+  std::unique_ptr<Graph> graph_;
+  int runs_until_update_ = 0;  // while it is not 0, the graph is of another size
 };
 
 }  // namespace
 
-std::unique_ptr<Network> make_gpu_network(Gpu& gpu, GpuQueue& queue, const Topology& topology, Size image,
+std::unique_ptr<Network> make_gpu_network(Gpu& gpu, const Topology& topology, Size image, Size largest,
                                           std::shared_ptr<const std::vector<LoadedBlock>> blocks) {
-  return std::make_unique<GpuNetwork>(gpu, queue, topology, image, std::move(blocks));
+  return std::make_unique<GpuNetwork>(gpu, topology, image, largest, std::move(blocks));
 }
 
 }  // namespace relume::gpu

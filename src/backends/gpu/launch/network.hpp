@@ -7,8 +7,8 @@
 
 namespace relume::gpu {
 
-// The network holds `blocks`, which must keep their weights on the device.
-std::unique_ptr<Network> make_gpu_network(Gpu& gpu, GpuQueue& queue, const Topology& topology, Size image,
+// The network holds `blocks`, which must keep the GPU open and their weights on it.
+std::unique_ptr<Network> make_gpu_network(Gpu& gpu, const Topology& topology, Size image, Size largest,
                                           std::shared_ptr<const std::vector<LoadedBlock>> blocks);
 
 }  // namespace relume::gpu

@@ -26,7 +26,7 @@ class BlockPacker {
         break;
       case BlockKind::split: split(); break;
       case BlockKind::global: global(); break;
-      case BlockKind::merge_only: project(weights_.up, weights_.skip_gain); break;
+      case BlockKind::merge_only: project(Part::whole, weights_.up, weights_.skip_gain); break;
     }
     return std::move(packed_);
   }
@@ -49,8 +49,8 @@ class BlockPacker {
   }
 
   template <class Design, class PackSlice>
-  void add_kernel(std::string name, int slices, PackSlice pack_slice) {
-    packed_.kernels.push_back({std::move(name), Design::shape, threads_per_tile<Design>,
+  void add_kernel(Part part, std::string name, int slices, PackSlice pack_slice) {
+    packed_.kernels.push_back({part, std::move(name), Design::shape, threads_per_tile<Design>,
                                copying_threads<Design>,
                                is_radeon(F) ? 0 : static_cast<int>(sizeof(WorkgroupMemory<Design>)),
                                Design::page_bytes, slices, packed_.bytes.size()});
@@ -72,7 +72,7 @@ class BlockPacker {
     using Design = DenseDesign<F>;
     const std::string name = std::string("dense_") + entry_names[static_cast<int>(block_.entry)] + "_" +
                              exit_names[static_cast<int>(block_.exit)];
-    add_kernel<Design>(name, 1, [&](int) {
+    add_kernel<Design>(Part::whole, name, 1, [&](int) {
       auto& page = add_page<typename Design::Page>();
       pack(page.expand, weights_.expand);
       pack(page.contract, weights_.contract);
@@ -99,34 +99,35 @@ class BlockPacker {
       pack(page.matrix, matrix, corner);
       if (!gain.empty()) pack(page.gain, gain, corner.output);
     };
-    add_kernel<Design>("grouped_" + std::to_string(Channels), Design::shape.teams, [&](int team) {
-      const int first = team * slice;
-      if (block_.entry == Entry::merge) {
-        add_slice(weights_.up, {.output = first});
-        add_slice(weights_.up, {.input = Channels, .output = first}, weights_.skip_gain);
-      }
-      for (int group = first / 32; group < (first + slice) / 32; ++group) {
-        auto& page = add_page<typename Design::GroupPage>();
-        pack(page.expand, weights_.expand, {.group = group});
-        pack(page.contract, weights_.contract, {.group = group});
-      }
-      add_slice(weights_.combine, {.output = first}, weights_.ffn_gain);
-      for (int head = first / head_width; head < (first + slice) / head_width; ++head) {
-        auto& page = add_page<typename Design::HeadPage>();
-        pack(page.qkv, weights_.qkv, {.output = head * head_columns});
-        pack(page.attention, weights_, head);
-      }
-      add_slice(weights_.output, {.output = first}, weights_.attention_gain);
-      if (block_.exit == Exit::down) {
-        add_slice(weights_.down, {.output = 2 * first});
-        add_slice(weights_.down, {.output = 2 * first + slice});
-      }
-    });
+    add_kernel<Design>(Part::whole, "grouped_" + std::to_string(Channels), Design::shape.teams,
+                       [&](int team) {
+                         const int first = team * slice;
+                         if (block_.entry == Entry::merge) {
+                           add_slice(weights_.up, {.output = first});
+                           add_slice(weights_.up, {.input = Channels, .output = first}, weights_.skip_gain);
+                         }
+                         for (int group = first / 32; group < (first + slice) / 32; ++group) {
+                           auto& page = add_page<typename Design::GroupPage>();
+                           pack(page.expand, weights_.expand, {.group = group});
+                           pack(page.contract, weights_.contract, {.group = group});
+                         }
+                         add_slice(weights_.combine, {.output = first}, weights_.ffn_gain);
+                         for (int head = first / head_width; head < (first + slice) / head_width; ++head) {
+                           auto& page = add_page<typename Design::HeadPage>();
+                           pack(page.qkv, weights_.qkv, {.output = head * head_columns});
+                           pack(page.attention, weights_, head);
+                         }
+                         add_slice(weights_.output, {.output = first}, weights_.attention_gain);
+                         if (block_.exit == Exit::down) {
+                           add_slice(weights_.down, {.output = 2 * first});
+                           add_slice(weights_.down, {.output = 2 * first + slice});
+                         }
+                       });
   }
 
-  void project(const Matrices<E4m3>& matrix, std::span<const Half> skip_gain = {}) {
+  void project(Part part, const Matrices<E4m3>& matrix, std::span<const Half> skip_gain = {}) {
     using Design = ProjectDesign<F>;
-    add_kernel<Design>(block_.kind == BlockKind::merge_only ? "project_merge" : "project",
+    add_kernel<Design>(part, block_.kind == BlockKind::merge_only ? "project_merge" : "project",
                        matrix.outputs / Design::slice,
                        [&](int slice) { add_columns<typename Design::Page>(matrix, slice); });
     packed_.kernels.back().gains_offset = packed_.bytes.size();
@@ -138,7 +139,7 @@ class BlockPacker {
   void split() {
     using Groups = SplitGroupsDesign<F>;
     using Attention = SplitAttentionDesign<F>;
-    add_kernel<Groups>("split_groups", weights_.expand.groups, [&](int group) {
+    add_kernel<Groups>(Part::groups, "split_groups", weights_.expand.groups, [&](int group) {
       add_columns<typename Groups::MixPage>(weights_.mix, group);
       for (int first = 0; first < Groups::hidden; first += hidden_width) {
         auto& page = add_page<typename Groups::HiddenPage>();
@@ -146,25 +147,25 @@ class BlockPacker {
         pack(page.contract, weights_.contract, {.group = group, .input = first});
       }
     });
-    project(weights_.combine, weights_.ffn_gain);
-    add_kernel<Attention>("split_attention", block_.heads(), [&](int head) {
+    project(Part::contract, weights_.combine, weights_.ffn_gain);
+    add_kernel<Attention>(Part::attention, "split_attention", block_.heads(), [&](int head) {
       add_columns<typename Attention::Page>(weights_.qkv, head);
       pack(add_page<HeadConstants<F>>(), weights_, head);
     });
-    project(weights_.output, weights_.attention_gain);
-    if (block_.exit == Exit::down) project(weights_.down);
+    project(Part::output, weights_.output, weights_.attention_gain);
+    if (block_.exit == Exit::down) project(Part::down, weights_.down);
   }
 
   void global() {
     using Heads = GlobalHeadsDesign<F>;
-    project(weights_.expand);
-    project(weights_.contract, weights_.ffn_gain);
-    add_kernel<Heads>("global_heads", block_.heads(), [&](int head) {
+    project(Part::expand, weights_.expand);
+    project(Part::contract, weights_.contract, weights_.ffn_gain);
+    add_kernel<Heads>(Part::heads, "global_heads", block_.heads(), [&](int head) {
       add_columns<typename Heads::Page>(weights_.qkv, head);
       add_page<typename Heads::TauPage>().tau = packed_tau(weights_, head);
     });
-    add_kernel<GlobalAttentionDesign<F>>("global_attention", block_.heads(), [](int) {});
-    project(weights_.output, weights_.attention_gain);
+    add_kernel<GlobalAttentionDesign<F>>(Part::attention, "global_attention", block_.heads(), [](int) {});
+    project(Part::output, weights_.output, weights_.attention_gain);
   }
 
   const Block& block_;

@@ -10,8 +10,12 @@
 
 namespace relume::gpu {
 
+// What a kernel does in its block.
+enum class Part { whole, expand, groups, contract, heads, attention, output, down };
+
 // One kernel of a block: its design as plain numbers, and where its weights lie among the block's bytes.
 struct PackedKernel {
+  Part part;
   std::string name;
   Shape shape;
   int threads_per_tile;
@@ -25,7 +29,7 @@ struct PackedKernel {
 };
 
 struct PackedBlock {
-  std::vector<PackedKernel> kernels;  // in running order
+  std::vector<PackedKernel> kernels;
   std::vector<std::byte> bytes;
 };
 

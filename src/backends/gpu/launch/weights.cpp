@@ -39,7 +39,7 @@ class GpuWeights final : public Weights {
     for (const PackedBlock& block : packed) {
       LoadedBlock& loaded = blocks_.emplace_back(LoadedBlock{.kernels = block.kernels, .weights = address});
       for (const PackedKernel& kernel : block.kernels) {
-        loaded.functions.push_back(gpu_->find_kernel(kernel.name, kernel.dynamic_shared_bytes));
+        loaded.functions[kernel.part] = gpu_->find_kernel(kernel.name, kernel.dynamic_shared_bytes);
       }
       queue->upload(address, block.bytes.data(), block.bytes.size());
       address += round_up(block.bytes.size(), arena_alignment);
@@ -47,9 +47,8 @@ class GpuWeights final : public Weights {
     queue->finish();
   }
 
-  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Queue& queue) const override {
-    return make_gpu_network(*gpu_, static_cast<GpuQueue&>(queue), topology_, image,
-                            {shared_from_this(), &blocks_});
+  [[nodiscard]] std::unique_ptr<Network> make_network(Size image, Size largest) const override {
+    return make_gpu_network(*gpu_, topology_, image, largest, {shared_from_this(), &blocks_});
   }
 
  private:

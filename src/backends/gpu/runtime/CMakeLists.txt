@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
 
 add_library(relume_gpu_runtime STATIC
-            code_object.cpp context.cpp discovery.cpp driver.cpp interop.cpp libraries.cpp open.cpp stream_queue.cpp)
+            code_object.cpp context.cpp deferred_frees.cpp discovery.cpp driver.cpp interop.cpp libraries.cpp open.cpp stream_queue.cpp)
 target_link_libraries(relume_gpu_runtime PUBLIC relume_plan)
 
 set(RELUME_BUILT_KERNELS "" CACHE PATH "Embed the code objects in this folder of another build, and compile none")

@@ -77,6 +77,11 @@ inline constexpr int largest_dynamic_shared_bytes = 8;  // an attribute of a fun
 inline constexpr int capture_on_this_thread = 1;
 inline constexpr int programmatic_stream_serialization = 6;  // an attribute of a launch
 
+struct UpdateResult {
+  int cause;
+  void* nodes[2];
+};
+
 struct LaunchAttribute {
   int id;
   alignas(8) int value[16];

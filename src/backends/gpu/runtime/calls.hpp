@@ -46,28 +46,29 @@
     (const ImportedSemaphore*, const SemaphoreParameters*, unsigned count, Stream))
 
 // X(our name, symbol, parameters)
-#define RELUME_CUDA_CALLS(X)                                                                \
-  X(get_error_text, cuGetErrorString, (Status, const char** text))                          \
-  X(get_device, cuDeviceGet, (int* device, int index))                                      \
-  X(get_name, cuDeviceGetName, (char* text, int length, int device))                        \
-  X(get_attribute, cuDeviceGetAttribute, (int* value, cuda::DeviceAttribute, int device))   \
-  X(get_memory_bytes, cuDeviceTotalMem_v2, (std::size_t*, int device))                      \
-  X(get_uuid, cuDeviceGetUuid_v2, (void* uuid, int device))                                 \
-  X(get_luid, cuDeviceGetLuid, (void* luid, unsigned* node_mask, int device))               \
-  X(retain_context, cuDevicePrimaryCtxRetain, (cuda::Context*, int device))                 \
-  X(release_context, cuDevicePrimaryCtxRelease_v2, (int device))                            \
-  X(push_context, cuCtxPushCurrent_v2, (cuda::Context))                                     \
-  X(pop_context, cuCtxPopCurrent_v2, (cuda::Context*))                                      \
-  X(set_function_attribute, cuFuncSetAttribute, (void* function, int attribute, int value)) \
-  X(launch, cuLaunchKernelEx,                                                               \
-    (const cuda::LaunchConfiguration*, void* function, void** arguments, void** extras))    \
-  X(begin_capture, cuStreamBeginCapture_v2, (Stream, int mode))                             \
-  X(end_capture, cuStreamEndCapture, (Stream, cuda::Graph*))                                \
-  X(destroy_graph, cuGraphDestroy, (cuda::Graph))                                           \
-  X(instantiate_graph, cuGraphInstantiateWithFlags,                                         \
-    (cuda::ExecutableGraph*, cuda::Graph, unsigned long long flags))                        \
-  X(upload_graph, cuGraphUpload, (cuda::ExecutableGraph, Stream))                           \
-  X(launch_graph, cuGraphLaunch, (cuda::ExecutableGraph, Stream))                           \
+#define RELUME_CUDA_CALLS(X)                                                                       \
+  X(get_error_text, cuGetErrorString, (Status, const char** text))                                 \
+  X(get_device, cuDeviceGet, (int* device, int index))                                             \
+  X(get_name, cuDeviceGetName, (char* text, int length, int device))                               \
+  X(get_attribute, cuDeviceGetAttribute, (int* value, cuda::DeviceAttribute, int device))          \
+  X(get_memory_bytes, cuDeviceTotalMem_v2, (std::size_t*, int device))                             \
+  X(get_uuid, cuDeviceGetUuid_v2, (void* uuid, int device))                                        \
+  X(get_luid, cuDeviceGetLuid, (void* luid, unsigned* node_mask, int device))                      \
+  X(retain_context, cuDevicePrimaryCtxRetain, (cuda::Context*, int device))                        \
+  X(release_context, cuDevicePrimaryCtxRelease_v2, (int device))                                   \
+  X(push_context, cuCtxPushCurrent_v2, (cuda::Context))                                            \
+  X(pop_context, cuCtxPopCurrent_v2, (cuda::Context*))                                             \
+  X(set_function_attribute, cuFuncSetAttribute, (void* function, int attribute, int value))        \
+  X(launch, cuLaunchKernelEx,                                                                      \
+    (const cuda::LaunchConfiguration*, void* function, void** arguments, void** extras))           \
+  X(begin_capture, cuStreamBeginCapture_v2, (Stream, int mode))                                    \
+  X(end_capture, cuStreamEndCapture, (Stream, cuda::Graph*))                                       \
+  X(destroy_graph, cuGraphDestroy, (cuda::Graph))                                                  \
+  X(instantiate_graph, cuGraphInstantiateWithFlags,                                                \
+    (cuda::ExecutableGraph*, cuda::Graph, unsigned long long flags))                               \
+  X(update_graph, cuGraphExecUpdate_v2, (cuda::ExecutableGraph, cuda::Graph, cuda::UpdateResult*)) \
+  X(upload_graph, cuGraphUpload, (cuda::ExecutableGraph, Stream))                                  \
+  X(launch_graph, cuGraphLaunch, (cuda::ExecutableGraph, Stream))                                  \
   X(destroy_executable_graph, cuGraphExecDestroy, (cuda::ExecutableGraph))
 
 #define RELUME_HIP_CALLS(X)                                                                       \

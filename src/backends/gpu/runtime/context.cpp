@@ -72,7 +72,7 @@ Kernel Context::find_kernel(std::string_view name, int dynamic_shared_bytes) {
          dynamic_shared_bytes);
     kernel.allowed_shared_bytes = dynamic_shared_bytes;
   }
-  return {kernel.function, entry->first.c_str()};
+  return {kernel.function, entry->first.c_str(), dynamic_shared_bytes};
 }
 
 }  // namespace relume::gpu

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "backends/gpu/runtime/deferred_frees.hpp"
 #include "backends/gpu/runtime/driver.hpp"
 #include "backends/gpu/runtime/gpu.hpp"
 
@@ -56,18 +57,15 @@ class Context : public std::enable_shared_from_this<Context> {
   }
   [[noreturn]] void report(abi::Status status, std::string_view action) const;
 
-  // Gives a handle to an owner, which waits for the GPU's work and then calls `destroy`.
+  // Gives a handle to an owner, which has `destroy` called once the queues are done with it.
   template <class Object>
   std::shared_ptr<Object> own(Object* handle, abi::Status (*destroy)(Object*)) {
     return {handle, [self = shared_from_this(), destroy](Object* finished) {
-              const auto lock = self->exclude_captures();
-              self->attempt(self->driver_.synchronize_device);
-              self->attempt(destroy, finished);
+              self->frees_.add(
+                  [context = self.get(), destroy, finished] { context->attempt(destroy, finished); });
             }};
   }
-
-  // Waiting for the whole GPU would spoil a graph that another thread is capturing.
-  [[nodiscard]] std::unique_lock<std::mutex> exclude_captures() { return std::unique_lock(capture_mutex_); }
+  [[nodiscard]] DeferredFrees& frees() { return frees_; }
 
   [[nodiscard]] Kernel find_kernel(std::string_view name, int dynamic_shared_bytes);
 
@@ -84,7 +82,7 @@ class Context : public std::enable_shared_from_this<Context> {
   int device_;
   abi::cuda::Context cuda_context_ = nullptr;
   abi::Module module_ = nullptr;
-  std::mutex capture_mutex_;
+  DeferredFrees frees_{[this] { attempt(driver_.synchronize_device); }};
   std::mutex kernels_mutex_;
   std::map<std::string, LoadedKernel, std::less<>> kernels_;
 };

@@ -25,7 +25,12 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
     return context_->find_kernel(name, dynamic_shared_bytes);
   }
 
+  std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) override {
+    return driver().is_cuda() ? make_cuda_graph(context_, family_, launches) : nullptr;
+  }
+
   Memory allocate(std::size_t bytes) override {
+    context_->frees().make_room();
     void* address = nullptr;
     context_->call(fmt::format("allocate {} MiB", mebibytes(bytes)), driver().allocate, &address,
                    std::max<std::size_t>(bytes, 1));
@@ -55,6 +60,7 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
   }
 
   std::unique_ptr<Queue> make_queue() override { return make_stream_queue(context_, family_); }
+  std::unique_ptr<Timestamp> make_timestamp() override { return make_stream_timestamp(context_); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
     return load_weights_(shared_from_this(), *model);
   }

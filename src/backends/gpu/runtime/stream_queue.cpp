@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "backends/gpu/kernels/frame_arguments.hpp"
 #include "backends/gpu/runtime/interop.hpp"
@@ -9,9 +10,7 @@
 namespace relume::gpu {
 namespace {
 
-using SharedStream = std::shared_ptr<abi::OpaqueStream>;
-
-class StreamEvent final : public Event {
+class StreamEvent final : public Timestamp {
  public:
   explicit StreamEvent(std::shared_ptr<Context> context) : context_(std::move(context)) {
     context_->call("create an event", context_->driver().create_event, &handle_, 0);
@@ -23,13 +22,7 @@ class StreamEvent final : public Event {
 
   [[nodiscard]] abi::Event handle() const { return handle_; }
 
-  [[nodiscard]] bool reached() const override {
-    const abi::Status status = context_->attempt(context_->driver().query_event, handle_);
-    if (status != abi::success && status != abi::not_ready) context_->report(status, "finish its work");
-    return status == abi::success;
-  }
-
-  [[nodiscard]] double milliseconds_since(const Event& earlier) const override {
+  [[nodiscard]] double milliseconds_since(const Timestamp& earlier) const override {
     float milliseconds = 0;
     context_->call("read a time", context_->driver().time_between, &milliseconds,
                    static_cast<const StreamEvent&>(earlier).handle_, handle_);
@@ -39,57 +32,6 @@ class StreamEvent final : public Event {
  private:
   std::shared_ptr<Context> context_;
   abi::Event handle_ = nullptr;
-};
-
-class RepeatedCalls final : public Recording {
- public:
-  explicit RepeatedCalls(std::function<void()> enqueue) : enqueue_(std::move(enqueue)) {}
-  void replay() override { enqueue_(); }
-
- private:
-  std::function<void()> enqueue_;
-};
-
-class CudaGraph final : public Recording {
- public:
-  CudaGraph(std::shared_ptr<Context> context, SharedStream stream, const std::function<void()>& enqueue)
-      : context_(std::move(context)), stream_(std::move(stream)) {
-    const abi::CudaCalls& cuda = context_->driver().cuda;
-    const abi::cuda::Graph graph = capture(enqueue);
-    abi::cuda::ExecutableGraph executable = nullptr;
-    const abi::Status status = context_->attempt(cuda.instantiate_graph, &executable, graph, 0);
-    context_->attempt(cuda.destroy_graph, graph);
-    if (status != abi::success) context_->report(status, "build a graph");
-    executable_ = context_->own(executable, cuda.destroy_executable_graph);
-    // Otherwise the first frame would pay for it.
-    context_->call("upload a graph", cuda.upload_graph, executable, stream_.get());
-  }
-
-  void replay() override {
-    context_->call("launch a graph", context_->driver().cuda.launch_graph, executable_.get(), stream_.get());
-  }
-
- private:
-  abi::cuda::Graph capture(const std::function<void()>& enqueue) {
-    const abi::CudaCalls& cuda = context_->driver().cuda;
-    const auto lock = context_->exclude_captures();
-    context_->call("record launches", cuda.begin_capture, stream_.get(), abi::cuda::capture_on_this_thread);
-    abi::cuda::Graph graph = nullptr;
-    try {
-      enqueue();
-    } catch (...) {
-      if (context_->attempt(cuda.end_capture, stream_.get(), &graph) == abi::success) {
-        context_->attempt(cuda.destroy_graph, graph);
-      }
-      throw;
-    }
-    context_->call("record launches", cuda.end_capture, stream_.get(), &graph);
-    return graph;
-  }
-
-  std::shared_ptr<Context> context_;
-  SharedStream stream_;
-  std::shared_ptr<abi::cuda::OpaqueExecutableGraph> executable_;
 };
 
 class StreamQueue final : public GpuQueue {
@@ -103,6 +45,18 @@ class StreamQueue final : public GpuQueue {
     context_->call("create an event", driver_.create_event, &event, abi::sleeping_untimed_event);
     finished_ = context_->own(event, driver_.destroy_event);
   }
+  StreamQueue(const StreamQueue&) = delete;
+  StreamQueue& operator=(const StreamQueue&) = delete;
+  ~StreamQueue() override {
+    if (activity_ != Activity::idle) wait_until_idle();
+  }
+
+  // For a command, which makes the queue at least that busy.
+  abi::Stream stream(Activity activity = Activity::working) {
+    if (activity > activity_) context_->frees().queue_changes(std::exchange(activity_, activity), activity);
+    return stream_.get();
+  }
+  void rest() { context_->frees().queue_changes(std::exchange(activity_, Activity::idle), Activity::idle); }
 
   void upload(void* device, const void* host, std::size_t bytes) override {
     if (bytes != 0) context_->call("upload", driver_.upload, device, host, bytes, stream());
@@ -117,16 +71,16 @@ class StreamQueue final : public GpuQueue {
     if (bytes != 0) context_->call("fill memory", driver_.fill, device, value, bytes, stream());
   }
 
+  abi::Status try_launch(const Launch& launch) {
+    if (launch.groups.area() == 0) return abi::success;
+    return driver_.is_cuda() ? launch_on_cuda(launch) : launch_on_hip(launch);
+  }
   void launch(const Launch& launch) override {
-    if (launch.groups.area() == 0) return;
-    const abi::Status status = driver_.is_cuda() ? launch_on_cuda(launch) : launch_on_hip(launch);
-    if (status != abi::success) context_->report(status, fmt::format("launch {}", launch.kernel.name));
+    if (const abi::Status status = try_launch(launch)) {
+      context_->report(status, fmt::format("launch {}", launch.kernel.name));
+    }
   }
-
-  std::unique_ptr<Recording> record_launches(std::function<void()> enqueue) override {
-    if (driver_.is_cuda()) return std::make_unique<CudaGraph>(context_, stream_, enqueue);
-    return std::make_unique<RepeatedCalls>(std::move(enqueue));
-  }
+  void launch(const Graph& graph) override;
 
   void set_flag(std::uint32_t* flag, std::uint32_t value) override {
     launch_one_thread(SetFlagArguments{flag, value});
@@ -134,11 +88,13 @@ class StreamQueue final : public GpuQueue {
   }
   void wait_flag(const std::uint32_t* flag, std::uint32_t value, std::chrono::milliseconds limit,
                  std::uint32_t* timed_out) override {
+    stream(Activity::blocking);
     const auto milliseconds = std::clamp<std::int64_t>(limit.count(), 0, UINT32_MAX);
     launch_one_thread(WaitFlagArguments{flag, timed_out, value, static_cast<std::uint32_t>(milliseconds)});
   }
 
   void wait(Semaphore& semaphore, std::uint64_t value) override {
+    stream(Activity::blocking);
     enqueue_semaphore("wait for a semaphore", driver_.wait_semaphores, semaphore, value);
   }
   void signal(Semaphore& semaphore, std::uint64_t value) override {
@@ -146,20 +102,23 @@ class StreamQueue final : public GpuQueue {
     submit();
   }
 
-  std::unique_ptr<Event> make_event() override { return std::make_unique<StreamEvent>(context_); }
-  void record(Event& event) override {
-    context_->call("record an event", driver_.record_event, static_cast<StreamEvent&>(event).handle(),
+  void timestamp(Timestamp& timestamp) override {
+    context_->call("take the time", driver_.record_event, static_cast<StreamEvent&>(timestamp).handle(),
                    stream());
   }
 
-  // Waiting for the stream itself would keep a core spinning, which a game has better use for.
   void finish() override {
-    context_->call("finish its work", driver_.record_event, finished_.get(), stream());
-    context_->call("finish its work", driver_.synchronize_event, finished_.get());
+    if (const abi::Status status = wait_until_idle()) context_->report(status, "finish its work");
   }
 
  private:
-  [[nodiscard]] abi::Stream stream() const { return stream_.get(); }
+  // Waiting for the stream itself would keep a core spinning, which a game has better use for.
+  abi::Status wait_until_idle() {
+    abi::Status status = context_->attempt(driver_.record_event, finished_.get(), stream_.get());
+    if (status == abi::success) status = context_->attempt(driver_.synchronize_event, finished_.get());
+    rest();
+    return status;
+  }
 
   // Windows drivers hold work back until a batch is full or somebody asks about it.
   void submit() {
@@ -173,7 +132,7 @@ class StreamQueue final : public GpuQueue {
         .groups = {static_cast<unsigned>(launch.groups.width), static_cast<unsigned>(launch.groups.height),
                    1},
         .threads = {static_cast<unsigned>(launch.threads), 1, 1},
-        .shared_bytes = static_cast<unsigned>(launch.dynamic_shared_bytes),
+        .shared_bytes = static_cast<unsigned>(launch.kernel.dynamic_shared_bytes),
         .stream = stream(),
         .attributes = launch.starts_early ? &early : nullptr,
         .attribute_count = launch.starts_early ? 1U : 0U};
@@ -187,13 +146,13 @@ class StreamQueue final : public GpuQueue {
                       reinterpret_cast<void*>(abi::hip::argument_bytes), &bytes,
                       reinterpret_cast<void*>(abi::hip::end_of_extras)};
     return context_->attempt(driver_.hip.launch, launch.kernel.function, launch.groups.width,
-                             launch.groups.height, 1, launch.threads, 1, 1, launch.dynamic_shared_bytes,
-                             stream(), nullptr, extras);
+                             launch.groups.height, 1, launch.threads, 1, 1,
+                             launch.kernel.dynamic_shared_bytes, stream(), nullptr, extras);
   }
 
   template <class Arguments>
   void launch_one_thread(const Arguments& arguments) {
-    launch({context_->find_kernel(Arguments::kernel, 0), {1, 1}, 1, 0, &arguments, sizeof arguments});
+    launch({context_->find_kernel(Arguments::kernel, 0), {1, 1}, 1, &arguments, sizeof arguments});
   }
 
   void run_stage(const StageCall& call) override {
@@ -204,8 +163,8 @@ class StreamQueue final : public GpuQueue {
     std::memcpy(arguments.stage, call.stage, call.bytes);
     const Size groups{divide_up(call.extent.width, stage_group_width),
                       divide_up(call.extent.height, stage_group_height)};
-    launch({context_->find_kernel(call.kernel, 0), groups, stage_group_width * stage_group_height, 0,
-            &arguments, round_up(sizeof arguments.extent + call.bytes, alignof(decltype(arguments))),
+    launch({context_->find_kernel(call.kernel, 0), groups, stage_group_width * stage_group_height, &arguments,
+            round_up(sizeof arguments.extent + call.bytes, alignof(decltype(arguments))),
             family_ == Family::hopper});
   }
 
@@ -219,11 +178,72 @@ class StreamQueue final : public GpuQueue {
   std::shared_ptr<Context> context_;
   const Driver& driver_;
   Family family_;
-  SharedStream stream_;
+  std::shared_ptr<abi::OpaqueStream> stream_;
   std::shared_ptr<abi::OpaqueEvent> finished_;
+  Activity activity_ = Activity::idle;
 };
 
+class CudaGraph final : public Graph {
+ public:
+  CudaGraph(const std::shared_ptr<Context>& context, Family family, std::span<const Launch> launches)
+      : context_(*context), cuda_(context->driver().cuda), queue_(context, family) {
+    abi::cuda::ExecutableGraph executable = nullptr;
+    context_.call("build a graph", cuda_.instantiate_graph, &executable, capture(launches).get(), 0);
+    executable_ = context_.own(executable, cuda_.destroy_executable_graph);
+    // Otherwise the first frame would pay for it.
+    context_.call("upload a graph", cuda_.upload_graph, executable, queue_.stream());
+    queue_.finish();
+  }
+
+  [[nodiscard]] abi::cuda::ExecutableGraph handle() const { return executable_.get(); }
+
+  bool update(std::span<const Launch> launches) override {
+    abi::cuda::UpdateResult result{};
+    return context_.attempt(cuda_.update_graph, handle(), capture(launches).get(), &result) == abi::success;
+  }
+
+ private:
+  // Nothing runs on the graph's own stream meanwhile.
+  std::shared_ptr<abi::cuda::OpaqueGraph> capture(std::span<const Launch> launches) {
+    const abi::Stream stream = queue_.stream(Activity::blocking);
+    abi::Status status = context_.attempt(cuda_.begin_capture, stream, abi::cuda::capture_on_this_thread);
+    abi::cuda::Graph graph = nullptr;
+    if (status == abi::success) {
+      for (const Launch& launch : launches) {
+        if (status == abi::success) status = queue_.try_launch(launch);
+      }
+      const abi::Status ended = context_.attempt(cuda_.end_capture, stream, &graph);
+      if (status == abi::success) status = ended;
+    }
+    queue_.rest();
+    std::shared_ptr<abi::cuda::OpaqueGraph> owner(graph, [this](abi::cuda::Graph finished) {
+      if (finished != nullptr) context_.attempt(cuda_.destroy_graph, finished);
+    });
+    if (status != abi::success) context_.report(status, "record launches");
+    return owner;
+  }
+
+  Context& context_;
+  const abi::CudaCalls& cuda_;
+  StreamQueue queue_;
+  std::shared_ptr<abi::cuda::OpaqueExecutableGraph> executable_;
+};
+
+void StreamQueue::launch(const Graph& graph) {
+  context_->call("launch a graph", driver_.cuda.launch_graph, static_cast<const CudaGraph&>(graph).handle(),
+                 stream());
+}
+
 }  // namespace
+
+std::unique_ptr<Timestamp> make_stream_timestamp(std::shared_ptr<Context> context) {
+  return std::make_unique<StreamEvent>(std::move(context));
+}
+
+std::unique_ptr<Graph> make_cuda_graph(const std::shared_ptr<Context>& context, Family family,
+                                       std::span<const Launch> launches) {
+  return std::make_unique<CudaGraph>(context, family, launches);
+}
 
 std::unique_ptr<GpuQueue> make_stream_queue(std::shared_ptr<Context> context, Family family) {
   return std::make_unique<StreamQueue>(std::move(context), family);

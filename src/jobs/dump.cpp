@@ -1,4 +1,4 @@
-#include "pass/dump.hpp"
+#include "jobs/dump.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -7,14 +7,16 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "jobs/status.hpp"
 #include "model/formats/json.hpp"
-#include "pass/status.hpp"
+#include "pass/settings.hpp"
 
-namespace relume::pass {
+namespace relume::jobs {
 namespace {
 
 using Json = nlohmann::json;
 using frame::Rgb;
+using pass::span_bytes;
 
 constexpr const char* format_name = "relume-dump";
 constexpr int format_version = 1;
@@ -50,7 +52,7 @@ void for_each_field(relume_frame& given, relume_settings& settings, Visit visit)
   visit("camera_far", given.camera_far);
   visit("largest_width", given.largest_width);
   visit("largest_height", given.largest_height);
-  for (const Setting& setting : all_settings()) {
+  for (const pass::Setting& setting : pass::all_settings()) {
     std::visit([&](auto member) { visit(setting.field, settings.*member); }, setting.member);
   }
 }
@@ -157,11 +159,11 @@ void DumpWriter::enqueue_download(Queue& queue, Role role) {
 }
 
 void DumpWriter::enqueue_inputs(Queue& queue) {
-  for (const Role role : input_roles) enqueue_download(queue, role);
+  for (const Role role : pass::input_roles) enqueue_download(queue, role);
 }
 
 void DumpWriter::enqueue_outputs(Queue& queue) {
-  for (const Role role : output_roles) enqueue_download(queue, role);
+  for (const Role role : pass::output_roles) enqueue_download(queue, role);
 }
 
 void DumpWriter::write(const relume_report& report) const {
@@ -216,7 +218,7 @@ Dump::Dump(const std::filesystem::path& meta_file) {
     for_each_field(frame, settings, [&]<class Number>(const char* key, Number& field) {
       if (meta.contains(key)) field = read_number<Number>(meta, key);  // older dumps lack newer fields
     });
-    settings = checked(settings);
+    settings = pass::checked(settings);
     check_conventions(frame);
     for (const Part& part : parts) {
       const std::string name = part.name;
@@ -237,4 +239,4 @@ Dump::Dump(const std::filesystem::path& meta_file) {
   }
 }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

@@ -1,6 +1,6 @@
-#include "pass/context.hpp"
+#include "jobs/context.hpp"
 
-namespace relume::pass {
+namespace relume::jobs {
 
 std::shared_ptr<const Weights> Context::weights_of(const std::shared_ptr<const Model>& model) {
   const std::lock_guard lock(loaded_mutex_);
@@ -13,11 +13,4 @@ std::shared_ptr<const Weights> Context::weights_of(const std::shared_ptr<const M
   return weights;
 }
 
-void Reservation::reserve(Device& device, std::size_t bytes, Kind kind) {
-  if (bytes <= bytes_) return;
-  release();  // first, so that the old and the new are not held together
-  memory_ = kind == Kind::staging ? device.allocate_staging(bytes) : device.allocate(bytes);
-  bytes_ = bytes;
-}
-
-}  // namespace relume::pass
+}  // namespace relume::jobs

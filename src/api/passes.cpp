@@ -1,11 +1,11 @@
 // The C API: passes and dumps.
-#include "pass/boundary.hpp"
-#include "pass/dump.hpp"
-#include "pass/handles.hpp"
-#include "pass/pass.hpp"
+#include "api/boundary.hpp"
+#include "jobs/dump.hpp"
+#include "jobs/handles.hpp"
+#include "jobs/job_queue.hpp"
 
 using namespace relume;
-using namespace relume::pass;
+using namespace relume::jobs;
 
 static_assert(static_cast<int>(frame::Format::r32f) == RELUME_FORMAT_R32F);
 static_assert(static_cast<int>(frame::Curve::shoulder_max) == RELUME_CURVE_SHOULDER_MAX);
@@ -43,7 +43,7 @@ relume_status relume_pass_configure(relume_pass* pass, const relume_settings* se
 }
 
 relume_status relume_pass_prepare(relume_pass* pass, const relume_frame* frame) {
-  return guarded([&] { required(pass, "pass").prepare(read_frame(frame)); });
+  return guarded([&] { return required(pass, "pass").prepare(read_frame(frame)); });
 }
 
 relume_status relume_pass_submit(relume_pass* pass, const relume_frame* frame, uint64_t* job) {

@@ -1,21 +1,17 @@
-#include "pass/job.hpp"
-
-#include <algorithm>
-#include <cmath>
-#include <tuple>
+#include "jobs/job.hpp"
 
 #include "base/error.hpp"
-#include "pass/handles.hpp"
+#include "jobs/handles.hpp"
+#include "pass/settings.hpp"
 
-namespace relume::pass {
+namespace relume::jobs {
 namespace {
 
 using frame::Format;
+using pass::check_range;
+using pass::span_bytes;
 
-constexpr std::uint32_t convention_flags =
-    RELUME_FRAME_PREMULTIPLIED | RELUME_FRAME_JITTERED_COLOUR | RELUME_FRAME_JITTERED_MOTION;
-constexpr std::uint32_t known_flags = convention_flags | RELUME_FRAME_RESET | RELUME_FRAME_STILL |
-                                      RELUME_FRAME_ESTIMATE_MOTION | RELUME_FRAME_GAP;
+constexpr std::uint32_t known_flags = 2 * RELUME_FRAME_GAP - 1;
 
 // The formats from `first` to `last`, a bit for each.
 constexpr unsigned formats(Format first, Format last) {
@@ -59,8 +55,8 @@ void attach(const Context& context, const RoleRule& rule, const relume_image& gi
     fail(Fault::unsupported, "{}: format {} is not supported for this image", rule.name, given.format);
   }
   check_size(rule.name, given.width, given.height);
-  image = packed_image(static_cast<Format>(given.format),
-                       {static_cast<int>(given.width), static_cast<int>(given.height)});
+  image = pass::packed_image(static_cast<Format>(given.format),
+                             {static_cast<int>(given.width), static_cast<int>(given.height)});
   frame::Image pitched = image;
   if (given.row_pitch != 0) pitched.row_bytes = given.row_pitch;
   if (pitched.row_bytes < image.row_bytes) {
@@ -118,48 +114,12 @@ void check_images_agree(const Frame& frame) {
           "residual: it must have the colour's size");
   require(!frame.has(used_exposure) || images[used_exposure].size == Size{1, 1},
           "used_exposure: it must be 1x1");
+  require(
+      frame.size().width <= frame.largest_size().width && frame.size().height <= frame.largest_size().height,
+      "colour: it is larger than largest_width x largest_height");
 }
 
 }  // namespace
-
-Size Frame::model_size() const {
-  const auto scaled = [&](int side) {
-    return std::max(static_cast<int>(std::lround(side * settings.model_resolution)), 1);
-  };
-  return {scaled(size().width), scaled(size().height)};
-}
-
-frame::Source Frame::source() const {
-  using frame::Encoding;
-  const Encoding encoding = given.encoding == RELUME_ENCODING_DISPLAY ? Encoding::display
-                            : given.encoding == RELUME_ENCODING_PQ    ? Encoding::pq
-                                                                      : Encoding::linear;
-  return {images[colour], encoding, static_cast<frame::Curve>(settings.curve),
-          has(RELUME_FRAME_PREMULTIPLIED), settings.colour_strength};
-}
-
-bool Frame::breaks_with(const Frame& earlier) const {
-  const auto discrete = [](const Frame& frame) {
-    return std::tuple(frame.size(), frame.model_size(), frame.given.encoding, frame.given.depth_kind,
-                      frame.given.flags & convention_flags);
-  };
-  return discrete(*this) != discrete(earlier) || change_resets_history(earlier.settings, settings);
-}
-
-std::size_t span_bytes(const frame::Image& image) {
-  return std::size_t{image.row_bytes} * (image.size.height - 1) + image.size.width * image.pixel_bytes;
-}
-
-frame::Image packed_image(Format format, Size size, void* pixels) {
-  const int pixel_bytes = frame::bytes_of(format);
-  return {static_cast<std::byte*>(pixels), format, pixel_bytes,
-          static_cast<std::uint32_t>(size.width * pixel_bytes), size};
-}
-
-int Job::host_images() const {
-  return static_cast<int>(std::ranges::count_if(
-      attachments, [](const Attachment& attachment) { return attachment.host != nullptr; }));
-}
 
 void check_size(const char* name, std::uint64_t width, std::uint64_t height) {
   if (width == 0 || height == 0) fail(Fault::invalid_argument, "{}: {}x{} is empty", name, width, height);
@@ -174,6 +134,9 @@ void check_conventions(const relume_frame& given) {
     fail(Fault::unsupported, "unknown frame flags {:#x}", given.flags & ~known_flags);
   check_range("encoding", given.encoding, RELUME_ENCODING_DISPLAY, RELUME_ENCODING_PQ);
   check_range("depth_kind", given.depth_kind, RELUME_DEPTH_DETECT, RELUME_DEPTH_LINEAR);
+  if (given.largest_width != 0 || given.largest_height != 0) {
+    check_size("largest_width x largest_height", given.largest_width, given.largest_height);
+  }
 }
 
 Job make_job(const Context& context, const relume_frame& given, const relume_settings& settings) {
@@ -187,9 +150,7 @@ Job make_job(const Context& context, const relume_frame& given, const relume_set
       attach(context, rules[role], image, job.frame.images[role], job.attachments[role]);
   }
   check_images_agree(job.frame);
-  if (job.frame.has(RELUME_FRAME_GAP)) job.frame.continuity = Continuity::gap;
-  if (job.frame.has(RELUME_FRAME_RESET)) job.frame.continuity = Continuity::reset;
   return job;
 }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

@@ -1,4 +1,4 @@
-#include "pass/status.hpp"
+#include "jobs/status.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 
-namespace relume::pass {
+namespace relume::jobs {
 namespace {
 
 relume_status code_of(Fault fault) {
@@ -28,6 +28,8 @@ Status translate_current_exception() {
     throw;
   } catch (const Failure& failure) {
     return {code_of(failure.fault()), failure.what()};
+  } catch (const PassedOn& failure) {
+    return {failure.code, failure.what()};
   } catch (const std::filesystem::filesystem_error& error) {
     return {RELUME_ERROR_FILE, error.what()};
   } catch (const std::bad_alloc&) {
@@ -70,4 +72,4 @@ void copy_text(char* to, std::size_t capacity, std::string_view text) {
   *std::copy_n(text.begin(), length, to) = '\0';
 }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

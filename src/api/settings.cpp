@@ -1,9 +1,10 @@
 // The C API: the table of settings.
 #include "pass/settings.hpp"
 
-#include "pass/boundary.hpp"
+#include "api/boundary.hpp"
 
 using namespace relume;
+using namespace relume::jobs;
 using namespace relume::pass;
 
 uint32_t relume_setting_count() { return all_settings().size(); }

@@ -1,18 +1,18 @@
 // The C API: devices, models, buffers and semaphores.
 #include <algorithm>
 
+#include "api/boundary.hpp"
+#include "api/built_in_model.hpp"
 #include "backends/devices.hpp"
 #include "backends/gpu/runtime/libraries.hpp"
 #include "base/files.hpp"
+#include "jobs/handles.hpp"
 #include "model/formats/load.hpp"
 #include "model/synthetic.hpp"
-#include "pass/boundary.hpp"
-#include "pass/built_in_model.hpp"
-#include "pass/handles.hpp"
 #include "pass/settings.hpp"
 
 using namespace relume;
-using namespace relume::pass;
+using namespace relume::jobs;
 
 namespace {
 
@@ -124,7 +124,7 @@ uint32_t relume_backend_count() { return all_backends().size(); }
 
 relume_status relume_backend_describe(uint32_t index, relume_backend_info* info) {
   return guarded([&] {
-    check_range("index", index, 0, relume_backend_count() - 1);
+    pass::check_range("index", index, 0, relume_backend_count() - 1);
     const Backend& backend = all_backends()[index];
     relume_backend_info description = relume_backend_info_init();
     description.pci_vendor = backend.pci_vendor;

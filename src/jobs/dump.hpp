@@ -4,10 +4,10 @@
 #include <functional>
 #include <vector>
 
-#include "pass/job.hpp"
+#include "jobs/job.hpp"
 
 // Raw dumps: a frame's images as plain floats, with a JSON file that says the rest. See docs/frame.md.
-namespace relume::pass {
+namespace relume::jobs {
 
 // Numbers the dumps in a folder. A dump takes its job's number, unless that or a higher one is there already.
 class DumpFolder {
@@ -55,8 +55,8 @@ class Dump {
   ByRole<std::vector<float>> pixels_;
 };
 
-}  // namespace relume::pass
+}  // namespace relume::jobs
 
-struct relume_dump : relume::pass::Dump {
+struct relume_dump : relume::jobs::Dump {
   using Dump::Dump;
 };

@@ -1,9 +1,13 @@
-#include "pass/transfers.hpp"
+#include "jobs/transfers.hpp"
 
 #include <cstring>
 
-namespace relume::pass {
+namespace relume::jobs {
 namespace {
+
+using pass::input_roles;
+using pass::output_roles;
+using pass::span_bytes;
 
 void copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
                const frame::Image& packed) {
@@ -27,8 +31,8 @@ void reserve_transfers(Device& device, Job& job, ImageMemory& staging, ImageMemo
     // Our copy of the colour can be finished in place.
     const std::size_t owner =
         role == result && job.attachments[colour].host != nullptr ? std::size_t{colour} : role;
-    const std::size_t bytes = span_bytes(job.frame.images[role]);
-    staging[owner].reserve(device, bytes, Reservation::Kind::staging);
+    const std::size_t bytes = job.frame.largest_bytes(static_cast<Role>(role));
+    staging[owner].reserve(device, bytes, pass::Reservation::Kind::staging);
     if (device.info().is_gpu) on_device[owner].reserve(device, bytes);
     attachment.staging = staging[owner].as<std::byte>();
     attachment.on_device = (device.info().is_gpu ? on_device : staging)[owner].memory();
@@ -61,4 +65,4 @@ void deliver_outputs(const Job& job) {
   });
 }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

@@ -4,12 +4,12 @@
 
 #include <memory>
 
-#include "pass/context.hpp"
+#include "jobs/context.hpp"
 
 // What stands behind the C API's handles. Each shares ownership of whatever it needs.
 
 struct relume_device {
-  std::shared_ptr<relume::pass::Context> context;
+  std::shared_ptr<relume::jobs::Context> context;
 };
 
 struct relume_model {
@@ -17,13 +17,13 @@ struct relume_model {
 };
 
 struct relume_buffer {
-  std::shared_ptr<relume::pass::Context> context;
+  std::shared_ptr<relume::jobs::Context> context;
   std::size_t bytes;
   relume::Memory memory;  // null if an import fell back to `host`
   std::byte* host = nullptr;
 };
 
 struct relume_semaphore {
-  std::shared_ptr<relume::pass::Context> context;
+  std::shared_ptr<relume::jobs::Context> context;
   std::shared_ptr<relume::Semaphore> semaphore;
 };

@@ -2,9 +2,9 @@
 
 #include "base/files.hpp"
 
-namespace relume::pass {
+namespace relume::jobs {
 
 // The content of models/clarity.safetensors, which is embedded in the library.
 Bytes built_in_model();
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

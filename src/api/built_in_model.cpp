@@ -1,4 +1,4 @@
-#include "pass/built_in_model.hpp"
+#include "api/built_in_model.hpp"
 
 #ifdef _WIN32
 #define RELUME_CONSTANTS ".rdata"
@@ -18,8 +18,8 @@ asm(".section " RELUME_CONSTANTS
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): the assembler knows their size
 extern "C" const std::byte relume_built_in_model[], relume_built_in_model_end[];
 
-namespace relume::pass {
+namespace relume::jobs {
 
 Bytes built_in_model() { return {relume_built_in_model, relume_built_in_model_end}; }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

@@ -7,10 +7,10 @@
 #include <type_traits>
 
 #include "base/error.hpp"
-#include "pass/status.hpp"
+#include "jobs/status.hpp"
 
 // What every C function does with its arguments and its failures.
-namespace relume::pass {
+namespace relume::jobs {
 
 // No std::string: MinGW frees a thread's storage before it runs the destructors.
 inline thread_local char last_message[2048];
@@ -91,4 +91,4 @@ inline std::filesystem::path path_from(const char* utf8) {
   return std::u8string(text.begin(), text.end());
 }
 
-}  // namespace relume::pass
+}  // namespace relume::jobs

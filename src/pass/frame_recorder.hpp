@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "pass/model_step.hpp"
+
+namespace relume::pass {
+
+// Records a frame's stages into any commands of one device, and keeps what carries over to the next frame.
+// Nothing that it records depends on a readback, so frames can be recorded before earlier ones have run. They
+// must run in the order of their recording. One thread at a time may use it.
+class FrameRecorder {
+ public:
+  using JobId = std::uint64_t;
+
+  // The latest `frames_in_flight` frames can be retired.
+  FrameRecorder(Device& device, const Model& model, std::shared_ptr<const Weights> weights,
+                int frames_in_flight);
+
+  // Allocates what such frames lack, and alone may wait. Before a new size, recorded frames must have run.
+  void prepare(const Frame& frame);
+
+  // Drivers do their own set-up at the first launch of a kernel. This launches the prepared network's.
+  void record_warm_up(Commands& commands);
+
+  // `after_outputs` may record what need not wait for the report's readback, such as a signal.
+  JobId record(Commands& commands, const Frame& frame, const std::function<void()>& after_outputs = {});
+
+  // Once the frame's commands have run.
+  [[nodiscard]] relume_report retire(JobId job) const;
+
+  // The parts of the latest frame can be recorded again, to be timed. The survey comes before the step's.
+  void record_survey(Commands& commands);
+  [[nodiscard]] ModelStep& step() { return step_; }
+  [[nodiscard]] frame::Readings* readings() const { return readings_.as<frame::Readings>(); }
+  [[nodiscard]] frame::Survey survey() const { return {tallies_.as<frame::Tally>()}; }
+
+ private:
+  struct InFlight {
+    explicit InFlight(Device& device);
+
+    Readback<frame::Readings> readings;
+    std::unique_ptr<Timestamp> started, network_started, network_ended, ended;
+    relume_report report{};  // as far as the host knew it
+  };
+
+  void advance(const Frame& frame);
+  void record_meter(Commands& commands);
+
+  ModelStep step_;
+  Reservation readings_, histogram_, tallies_;
+  std::vector<InFlight> in_flight_;  // by job, going round
+  JobId recorded_ = 0;
+
+  std::optional<Frame> latest_;  // if the history is that of a frame
+  Continuity continuity_ = Continuity::reset;
+  std::uint32_t frames_since_reset_ = 0;
+};
+
+// Runs every stage on no pixels.
+void load_stages(Commands& commands);
+
+}  // namespace relume::pass
