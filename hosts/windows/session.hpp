@@ -1,71 +1,69 @@
-// All that the proxy knows about its process. It is made by the first FSR call or Direct3D 12 Present.
+// Decides which of the game's frames get the pass. It is made by the first FSR call or Direct3D 12 Present.
 #pragma once
 
 #include <map>
 
-#include "common/settings_store.hpp"
-#include "windows/d3d12/bridge.hpp"
-#include "windows/overlay/overlay.hpp"
-#include "windows/upscalers/fsr_calls.hpp"
+#include "windows/d3d12/overlay_painter.hpp"
+#include "windows/d3d12/transport.hpp"
 
-namespace relume::d3d12 {
+namespace relume::windows {
 
-class Session {
+class Session : public hosts::GameSession {
  public:
-  // What is left to do once FSR has recorded its own commands.
-  using Step = std::function<void(bool upscaled)>;
+  struct Decision {
+    std::optional<UpscaleCall::Texture> colour;  // for the upscaler, in place of the game's
+    bool wants_output = false;                   // call after_upscale()
+  };
 
   Session();
 
-  void context_created(FsrInterface from, const void* key, const void* description);
-  Step dispatch(FsrInterface from, const void* key, const void* description);
-  void present(const Screen& screen);
+  Decision before_upscale(const UpscaleCall& call);
+  void after_upscale(const UpscaleCall& call);
+  // A call that relume cannot take. It does not count as one, so BackBuffer still works.
+  void pass_on(const std::string& reason);
+  void end_context(const void* context);
+
+  void present(const d3d12::Screen& screen);
   // Returns when no work of ours uses a back buffer.
   void leave_back_buffers();
-
-  // The frame goes through untouched, and the player can see why.
-  void go_idle(const std::string& reason);
+  void release_removed_devices();
 
  private:
-  [[nodiscard]] const hosts::Settings& settings() const { return store_.get(); }
-  void follow_settings();
-  void adopt_settings();
-  bool follows_context(const void* key, Size size);
-  Bridge* bridge_for(ID3D12DeviceChild* child);
-  Bridge::Restore enhance_in_list(CommandList* list, const Scene& scene);
-  void enhance_back_buffer(const Screen& screen);
-  bool is_main(const Screen& screen);
-  void serve_player(const Screen& screen);
-  Status status();
+  using Clock = std::chrono::steady_clock;
+  struct Context {
+    Size output_size;
+    std::uint64_t dispatch = 0;  // its latest
+  };
 
-  std::filesystem::path folder_;
-  hosts::Log log_;
-  hosts::SettingsStore store_;
-  hosts::Settings in_force_;
+  void begin_frame();
+  bool gets_the_pass(const UpscaleCall& call);
+  d3d12::Transport& transport_for(const d3d12::ComPtr<ID3D12Device>& device);
+  bool is_main(const d3d12::Screen& screen);
+  void serve_player(const d3d12::Screen& screen);
+  [[nodiscard]] bool uses_fsr() const { return settings()->use_fsr && dispatches_ > 0; }
+  [[nodiscard]] std::string why_no_frames() const;
 
-  std::unique_ptr<Bridge> bridge_;
-  std::vector<std::unique_ptr<Bridge>> draining_;
-  const ID3D12Device* tried_device_ = nullptr;  // set-up runs once for a device and its settings
-  std::string setup_failure_;
-  std::string idle_reason_;
+  std::vector<std::unique_ptr<d3d12::Transport>> transports_;  // the last is in use, and the others are ending
+  std::optional<d3d12::OverlayPainter> painter_;
 
-  std::map<const void*, FsrContext> contexts_;
-  struct {
-    const void* key = nullptr;
-    Size size;
-    std::uint64_t dispatch = 0;
-  } followed_;
+  std::map<const void*, Context> contexts_;
   std::uint64_t dispatches_ = 0;
   Clock::time_point dispatched_at_;
+  std::string why_passed_on_;
 
   const IDXGISwapChain* main_chain_ = nullptr;
   Clock::time_point presented_at_;
-  std::uint64_t presents_ = 0;
-  std::optional<Overlay> overlay_;
-  bool overlay_open_ = false;
+
+  std::optional<std::uint64_t> modules_seen_;
+  std::string other_pass_;  // the file of DLSS-NR-on-AMD, while it is loaded
 };
 
-// Runs the action under the session's lock. No exception gets out, to the game.
+// Runs the action under the session's lock. No exception gets out, to the game. An action that arrives through
+// another one's calls to a driver is left out.
 void in_session(const std::function<void(Session&)>& action) noexcept;
 
-}  // namespace relume::d3d12
+// The same, but it starts no session. It also gives up after a second: its caller may be a driver's thread that
+// the session is waiting for.
+void in_running_session(const std::function<void(Session&)>& action) noexcept;
+
+}  // namespace relume::windows

@@ -12,25 +12,11 @@ namespace {
 using testing::Each;
 using testing::FloatNear;
 
-// Through host memory, with every frame waiting for its residual, so that the results do not depend on
-// timing.
-const std::string exact = "Device=cpu Mode=offline DumpFrames=1000 ";
+const std::string exact = on_cpu + dumping;
 const std::string real_model = "HIP_STANDIN_MODEL=tiny.safetensors";
 
 class Frames : public D3d12 {
  protected:
-  // Frame N is job N + 1.
-  void expect_replay_matches(int count) const {
-    const std::vector<Pixels> expected = replay();
-    ASSERT_EQ(expected.size(), count) << log();
-    for (int number = 0; number < count; ++number) {
-      const Frame found = frame(number);
-      EXPECT_GE(psnr(found.shown, expected[number]), 45) << "frame " << number;
-      EXPECT_LT(psnr(found.original, expected[number]), 30) << "frame " << number;
-      EXPECT_EQ(psnr(found.original, dumped_pixels("in", number + 1)), INFINITY) << "frame " << number;
-    }
-  }
-
   void expect_guides_arrived(int job) const {
     SCOPED_TRACE(fmt::format("job {}", job));
     const std::vector<float> motion = dumped("mv", job);
@@ -49,11 +35,15 @@ class Frames : public D3d12 {
   void expect_right_or_untouched() const {
     const std::string found = changes();
     EXPECT_GT(count_of(found, "#"), 0) << log();
-    std::vector<Pixels> expected = replay();
+    const std::vector<Pixels> expected = replay();
+    const std::vector<int> jobs = dumped_jobs();
+    std::size_t index = 0;
     for (int number = 0; number < std::ssize(found); ++number) {
       if (found[number] == '.') continue;
-      const auto score = [shown = frame(number).shown](const Pixels& pixels) { return psnr(shown, pixels); };
-      EXPECT_GE(score(std::ranges::max(expected, {}, score)), 45) << "frame " << number;
+      // The scene moves, so a frame's own job is the one with its input.
+      const Frame changed = frame(number);
+      while (psnr(changed.original, dumped_pixels("in", jobs.at(index))) != INFINITY) ++index;
+      EXPECT_GE(psnr(changed.shown, expected.at(index)), 45) << "frame " << number;
     }
   }
 };
@@ -87,39 +77,45 @@ TEST_P(Placements, EveryFsrInterfaceMatchesEnhance) {
 }
 
 // The dump's output is src/frame's, from the same residual as the shader's. They may differ by a rounding.
-TEST_F(Frames, ShaderAppliesAsSrcFrameDoes) {
+TEST_P(Placements, ShaderAppliesAsSrcFrameDoes) {
   struct Case {
     const char* script;
     float step;  // of the format, near 1
+    relume_encoding encoding;
+    bool can_be_output = true;
   };
   constexpr float half = 0x1p-10F;
-  const Case cases[] = {{"colour=2", 1e-5F},
-                        {"colour=1", 1e-5F},
-                        {"colour=9", half},
-                        {"colour=26", 0x1p-5F},
-                        {"colour=67", 0x1p-8F},
-                        {"colour=11", 1 / 65535.0F},
-                        {"colour=24", 1 / 1023.0F},
-                        {"colour=23", 1 / 1023.0F},
-                        {"colour=28", 1 / 255.0F},
-                        {"colour=27", 1 / 255.0F},
-                        {"colour=29", 1 / 255.0F},
-                        {"colour=87", 1 / 255.0F},
-                        {"colour=24 dispatch_flags=4", 1 / 1023.0F},
-                        {"colour=10 dispatch_flags=2", half},
-                        {"dispatch_flags=0 set=Curve=srgb", half},
-                        {"set=Curve=shoulder", 2 * half},
-                        {"set=Curve=shoulder-max set=ColourStrength=0.5", 2 * half}};
-  std::string script;
+  constexpr auto linear = RELUME_ENCODING_LINEAR;
+  constexpr auto display = RELUME_ENCODING_DISPLAY;
+  std::vector<Case> cases{{"colour=2", 1e-5F, linear},
+                          {"colour=1", 1e-5F, linear},
+                          {"colour=9", half, linear},
+                          {"colour=26", 0x1p-5F, linear},
+                          {"colour=67", 0x1p-8F, linear, false},
+                          {"colour=11", 1 / 65535.0F, display},
+                          {"colour=24", 1 / 1023.0F, display},
+                          {"colour=23", 1 / 1023.0F, display},
+                          {"colour=28", 1 / 255.0F, display},
+                          {"colour=27", 1 / 255.0F, display},
+                          {"colour=29", 1 / 255.0F, display, false},
+                          {"colour=87", 1 / 255.0F, display, false},
+                          {"colour=24 dispatch_flags=4", 1 / 1023.0F, RELUME_ENCODING_PQ},
+                          {"colour=10 dispatch_flags=2", half, display},
+                          {"dispatch_flags=0 set=Curve=srgb", half, linear},
+                          {"set=Curve=shoulder", 2 * half, linear},
+                          {"set=Curve=shoulder-max set=ColourStrength=0.5", 2 * half, linear}};
+  if (GetParam() == std::string("after")) std::erase_if(cases, [](const Case& each) { return !each.can_be_output; });
+  std::string script = "width=32 height=24 ";
   for (const Case& each : cases) script += fmt::format("{} frames=1 ", each.script);
-  configure(exact);
+  configure(exact + "Placement=" + GetParam());
   play(script);
   for (int number = 0; const Case& each : cases) {
     const Frame found = frame(number);
     const Pixels expected = dumped_pixels("out", ++number);
     float worst = 0;
     for (std::size_t index = 0; index < expected.values.size(); ++index) {
-      const frame::Rgb error = found.shown.values[index / 64 * 128 + index % 64] - expected.values[index];
+      const std::size_t width = expected.size.width;
+      const frame::Rgb error = found.shown.values[index / width * found.shown.size.width + index % width] - expected.values[index];
       worst = std::max(worst, std::max(largest(error), -smallest(error)) /
                                   std::max(1.0F, largest(expected.values[index])));
     }
@@ -127,11 +123,9 @@ TEST_F(Frames, ShaderAppliesAsSrcFrameDoes) {
     EXPECT_GE(psnr(found.shown, expected), 55) << each.script;
     EXPECT_LT(psnr(found.original, expected), 40) << each.script;
     EXPECT_TRUE(found.keeps_alpha) << each.script;
+    EXPECT_EQ(psnr(found.original, dumped_pixels("in", number)), INFINITY) << each.script;
+    EXPECT_EQ(dumped_number("encoding", number), each.encoding) << each.script;
   }
-  EXPECT_EQ(dumped_number("encoding", 1), RELUME_ENCODING_LINEAR);
-  EXPECT_EQ(dumped_number("encoding", 9), RELUME_ENCODING_DISPLAY);
-  EXPECT_EQ(dumped_number("encoding", 13), RELUME_ENCODING_PQ);
-  EXPECT_EQ(dumped_number("encoding", 14), RELUME_ENCODING_DISPLAY);
 }
 
 TEST_F(Frames, GuidesOfEveryFormatWithMarginsAndManyContexts) {
@@ -181,33 +175,68 @@ TEST_F(Frames, ZeroCopyInlineAtPresent) {
   }
 }
 
-TEST_F(Frames, FallsBackToAsync) {
+TEST_F(Frames, InlineThroughHostMemoryWhereNoneIsShared) {
   SKIP_WITHOUT_RADEON();
   const struct {
-    const char *script, *fault, *cause, *route;
-  } cases[] = {{"", "", "interop: CreateSharedHandle failed 0x80004001", "inputs copied"},
-               {"share", "import", "interop: hipImportExternalMemory: ", "inputs copied"},
-               {"share", "flags", "the flag self-test failed", "inputs shared"}};
-  for (const auto& [script, fault, cause, route] : cases) {
-    configure("WaitLimitMs=1000");
-    play(fmt::format("{} until=3 reset frames=1", script), fmt::format("HIP_STANDIN_FAULT={}", fault));
-    EXPECT_THAT(changes(), ContainsRegex("^\\..*###\\.$")) << log();  // a reset drops the residuals before it
-    EXPECT_THAT(log(), AllOf(HasSubstr(cause), HasSubstr("running asynchronously"), HasSubstr(route),
-                             HasSubstr("mode async")));
+    const char *script, *fault, *cause;
+  } cases[] = {{"", "", "interop: CreateSharedHandle failed 0x80004001"},
+               {"share", "import", "interop: hipImportExternalMemory: "},
+               {"share", "flags", "the flag self-test failed in shared memory"}};
+  for (const auto& [script, fault, cause] : cases) {
+    configure("WaitLimitMs=1000 DumpFrames=1000");
+    play(fmt::format("{} until=3", script), fmt::format("{} HIP_STANDIN_FAULT={}", real_model, fault));
+    expect_right_or_untouched();
+    EXPECT_THAT(log(), AllOf(HasSubstr(cause), HasSubstr("inputs copied, output copied; mode inline")));
   }
 }
 
+TEST_F(Frames, UntouchedIfNoFlagGetsThroughUnlessAsyncIsChosen) {
+  configure("Device=cpu");
+  play("deaf 'logged=no flag gets through' frames=5 save=0 set=Mode=async until=1");
+  EXPECT_THAT(changes(), ContainsRegex("^\\.+$"));
+  EXPECT_EQ(count_of(log(), "mode "), 1) << log();
+}
+
+// The frame after a cut can already have the residual of the one that made the cut.
+TEST_F(Frames, AsyncLagsByOneJobAndNotAcrossACut) {
+  SKIP_WITHOUT_RADEON();
+  configure("Mode=async");
+  play("share until=3 prompt dynamic=1 until=7");
+  EXPECT_THAT(changes(), ContainsRegex("###(\\.\\.)*\\.#.*#{7}$")) << log();
+  EXPECT_THAT(log(), HasSubstr("mode async"));
+}
+
 TEST_F(Frames, OverlayTakesKeysAndMouseAndSaves) {
-  configure("Device=cpu Mode=offline BackBuffer=on Enabled=off ModelResolution=0.25 Mine=kept");
+  configure(on_cpu + "BackBuffer=on Enabled=off ModelResolution=0.25 Mine=kept");
   // End; down to Intensity and left; a click on Style; up to the first row and Enter; End; Pause.
   play(
-      "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 "
-      "key=40 key=40 key=37 frames=1 "
-      "save=0 mouse=250,210,0 frames=1 mouse=250,210,1 frames=1 mouse=250,210,0 frames=1 "
-      "key=38 key=38 key=38 key=38 key=38 key=38 key=13 save=1 frames=1 key=35 frames=1 key=19 frames=2");
+      "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 key=40 key=37 "
+      "frames=1 save=0 mouse=250,210,0 frames=1 mouse=250,210,1 frames=1 mouse=250,210,0 frames=1 "
+      "key=38 key=38 key=38 key=38 key=38 key=13 save=1 frames=1 key=35 frames=1 saved=Enabled=on "
+      "key=19 frames=2 saved=Enabled=off");
   EXPECT_THAT(changes(), ContainsRegex("^\\..#####\\.$"));
-  EXPECT_THAT(read_text(folder / "relume.ini"), AllOf(HasSubstr("Intensity=0.95"), HasSubstr("Style=natural"),
-                                                      HasSubstr("Enabled=off"), HasSubstr("Mine=kept")));
+  EXPECT_THAT(read_text(folder / "relume.ini"),
+              AllOf(HasSubstr("Intensity=0.95"), HasSubstr("Style=natural"), HasSubstr("Mine=kept")));
+}
+
+// White letters are the brightest thing in the panel.
+TEST_F(Frames, OverlayIsPaperWhiteInHdr10) {
+  make_plug_in();
+  configure("Enabled=off");
+  play("load=relume.asi fsr=none colour=24 width=200 height=100 frames=1 key=35 frames=3 hdr10 frames=1");
+  const auto brightest_grey = [&](int number) {
+    const Frame found = frame(number);
+    float brightest = 0;
+    for (std::size_t index = 0; index < found.shown.values.size(); ++index) {
+      const frame::Rgb pixel = found.shown.values[index];
+      if (largest(pixel) - smallest(pixel) < 0.005F && pixel.r != found.original.values[index].r) {
+        brightest = std::max(brightest, pixel.r);
+      }
+    }
+    return brightest;
+  };
+  EXPECT_EQ(brightest_grey(3), 1);
+  EXPECT_NEAR(brightest_grey(4), 0.58, 0.005);  // 203 cd/m²
 }
 
 // Its background is one colour. With the split view, the pass changes that on the right only.

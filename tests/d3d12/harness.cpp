@@ -135,6 +135,16 @@ Pixels D3d12::dumped_pixels(const char* part, int job) const {
   return pixels;
 }
 
+std::vector<int> D3d12::dumped_jobs() const {
+  constexpr std::string_view start = "dlssnr_meta";
+  std::set<int> jobs;
+  for (const fs::path& file : fs::directory_iterator(folder / "dumps")) {
+    const std::string name = file.filename();
+    if (name.starts_with(start) && name.ends_with(".json")) jobs.insert(std::stoi(name.substr(start.size())));
+  }
+  return {jobs.begin(), jobs.end()};
+}
+
 std::vector<Pixels> D3d12::replay() const {
   shell("rm -rf replay && " + program() +
         " enhance dumps --model tiny.safetensors --device cpu -o replay/####.exr");
@@ -150,6 +160,22 @@ std::vector<Pixels> D3d12::replay() const {
     for (frame::Rgb& value : pixels.values) value = frame::each<frame::encode_srgb>(value);
   }
   return results;
+}
+
+void D3d12::expect_replay_matches(int count) const {
+  const std::vector<Pixels> expected = replay();
+  ASSERT_EQ(expected.size(), count) << log();
+  for (int number = 0; number < count; ++number) {
+    const Frame found = frame(number);
+    EXPECT_GE(psnr(found.shown, expected[number]), 45) << "frame " << number;
+    EXPECT_LT(psnr(found.original, expected[number]), 30) << "frame " << number;
+    EXPECT_EQ(psnr(found.original, dumped_pixels("in", number + 1)), INFINITY) << "frame " << number;
+  }
+}
+
+void D3d12::expect_same_frames(int first, int second) const {
+  EXPECT_FALSE(frame(first).is_untouched) << "frame " << first << "\n" << log();
+  EXPECT_EQ(psnr(frame(first).shown, frame(second).shown), INFINITY) << "frames " << first << " and " << second;
 }
 
 }  // namespace relume::test

@@ -33,6 +33,10 @@ struct Frame {
   int milliseconds;
 };
 
+// Through host memory, with every frame waiting for its residual, so that the results do not depend on timing.
+inline const std::string on_cpu = "Device=cpu Mode=offline ";
+inline const std::string dumping = "DumpFrames=1000 ";
+
 int count_of(const std::string& text, const std::string& part);
 std::string read_text(const std::filesystem::path& path);
 
@@ -58,8 +62,16 @@ class D3d12 : public testing::Test {
   [[nodiscard]] std::vector<float> dumped(const char* part, int job) const;
   [[nodiscard]] Pixels dumped_pixels(const char* part, int job) const;
   [[nodiscard]] double dumped_number(const char* key, int job) const;
-  // What `relume enhance` makes of the dumps, by job from 1.
+  [[nodiscard]] std::vector<int> dumped_jobs() const;
+  // What `relume enhance` makes of the dumps, in the order of their jobs.
   [[nodiscard]] std::vector<Pixels> replay() const;
+
+  // Frame N is job N + 1.
+  void expect_replay_matches(int count) const;
+  void expect_same_frames(int first, int second) const;
+
+  // Takes the proxy out of the game's imports, and makes it relume.asi, for the game's action `load`.
+  void make_plug_in() const { std::filesystem::rename(folder / "version.dll", folder / "relume.asi"); }
 
   static std::filesystem::path windows_file(const std::string& name) {
     return build_folder() / "windows" / name;
@@ -72,4 +84,4 @@ class D3d12 : public testing::Test {
 }  // namespace relume::test
 
 #define SKIP_WITHOUT_RADEON() \
-  if (!add_radeon()) GTEST_SKIP() << "this build has no kernels for gfx1201"
+  if (!add_radeon()) SKIP_OR_FAIL("wine", "this build has no kernels for gfx1201")

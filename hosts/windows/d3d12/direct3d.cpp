@@ -2,27 +2,34 @@
 
 #include <utility>
 
+#include "common/dlssnr_on_amd_lines.hpp"
+
 namespace relume::d3d12 {
+namespace {
+
+ComPtr<ID3D12Device> parent_of(ID3D12DeviceChild* child) {
+  ComPtr<ID3D12Device> device;
+  check(child->GetDevice(IID_PPV_ARGS(&device)), "GetDevice");
+  return device;
+}
+
+}  // namespace
 
 void check(HRESULT result, const char* call) {
   if (FAILED(result)) fail(Fault::device, "{} failed {:#010x}", call, static_cast<std::uint32_t>(result));
 }
 
-std::filesystem::path system_folder() {
-  std::array<wchar_t, MAX_PATH> folder{};
-  GetSystemDirectoryW(folder.data(), folder.size());
-  return folder.data();
+void check_alive(ID3D12Device* device) {
+  const HRESULT cause = device->GetDeviceRemovedReason();
+  if (FAILED(cause)) fail(Fault::device, hosts::lines::device_removed, static_cast<std::uint32_t>(cause));
 }
 
-void* find_system_function(const char* library, const char* name) {
-  const HMODULE module = LoadLibraryW((system_folder() / library).c_str());
-  return module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, name));
-}
+ComPtr<ID3D12Device> device_of(ID3D12CommandQueue* queue) { return parent_of(queue); }
+ComPtr<ID3D12Device> device_of(CommandList* list) { return parent_of(list); }
 
-ComPtr<ID3D12Device> device_of(ID3D12DeviceChild* child) {
-  ComPtr<ID3D12Device> device;
-  check(child->GetDevice(IID_PPV_ARGS(&device)), "GetDevice");
-  return device;
+Size size_of(ID3D12Resource* texture) {
+  const D3D12_RESOURCE_DESC description = texture->GetDesc();
+  return {static_cast<int>(description.Width), static_cast<int>(description.Height)};
 }
 
 ComPtr<ID3D12Resource> make_buffer(ID3D12Device* device, std::size_t bytes, Memory memory) {
@@ -44,6 +51,22 @@ ComPtr<ID3D12Resource> make_buffer(ID3D12Device* device, std::size_t bytes, Memo
             D3D12_RESOURCE_STATE_COMMON, nullptr, IID_PPV_ARGS(&buffer)),
         "CreateCommittedResource");
   return buffer;
+}
+
+ComPtr<ID3D12Resource> make_texture(ID3D12Device* device, Size size, DXGI_FORMAT format) {
+  const D3D12_HEAP_PROPERTIES on_device{D3D12_HEAP_TYPE_DEFAULT};
+  const D3D12_RESOURCE_DESC description{.Dimension = D3D12_RESOURCE_DIMENSION_TEXTURE2D,
+                                        .Width = static_cast<UINT>(size.width),
+                                        .Height = static_cast<UINT>(size.height),
+                                        .DepthOrArraySize = 1,
+                                        .MipLevels = 1,
+                                        .Format = format,
+                                        .SampleDesc = {1, 0}};
+  ComPtr<ID3D12Resource> texture;
+  check(device->CreateCommittedResource(&on_device, D3D12_HEAP_FLAG_NONE, &description, readable, nullptr,
+                                        IID_PPV_ARGS(&texture)),
+        "CreateCommittedResource");
+  return texture;
 }
 
 std::byte* map(ID3D12Resource* host_buffer) {
@@ -103,6 +126,19 @@ bool wait_for(ID3D12Fence* fence, std::uint64_t value, Milliseconds limit) {
   return false;
 }
 
+bool poll_until(const std::function<bool()>& condition, Milliseconds limit) {
+  // Sleep(1) can last 16 ms.
+  constexpr DWORD high_resolution = 2;
+  constexpr LARGE_INTEGER quarter_millisecond{.QuadPart = -2500};
+  const SystemHandle timer(CreateWaitableTimerExW(nullptr, nullptr, high_resolution, TIMER_ALL_ACCESS));
+  for (const auto deadline = Clock::now() + limit; !condition();) {
+    if (Clock::now() >= deadline) return false;
+    SetWaitableTimer(timer.get(), &quarter_millisecond, 0, nullptr, nullptr, FALSE);
+    WaitForSingleObject(timer.get(), 1);
+  }
+  return true;
+}
+
 OwnLists::OwnLists(ID3D12Device* device) : fence_(make_fence(device)) {
   constexpr auto type = D3D12_COMMAND_LIST_TYPE_DIRECT;
   for (auto& allocator : allocators_) {
@@ -130,6 +166,19 @@ void OwnLists::execute(ID3D12CommandQueue* queue) {
   ID3D12CommandList* list = list_.Get();
   queue->ExecuteCommandLists(1, &list);
   queue->Signal(fence_.Get(), ++executed_);
+}
+
+ComPtr<ID3D12Resource> Screen::back_buffer() const {
+  ComPtr<ID3D12Resource> buffer;
+  check(chain->GetBuffer(chain->GetCurrentBackBufferIndex(), IID_PPV_ARGS(&buffer)),
+        "IDXGISwapChain::GetBuffer");
+  return buffer;
+}
+
+relume_encoding Screen::encoding() const {
+  if (back_buffer()->GetDesc().Format == DXGI_FORMAT_R16G16B16A16_FLOAT) return RELUME_ENCODING_SCRGB;
+  return colour_space == DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020 ? RELUME_ENCODING_PQ
+                                                                    : RELUME_ENCODING_DISPLAY;
 }
 
 }  // namespace relume::d3d12

@@ -1,15 +1,18 @@
-// Small tools over Direct3D 12. The proxy imports neither it nor DXGI: it may be dxgi.dll itself.
+// Small tools over Direct3D 12.
 #pragma once
 
 #include <d3d12.h>
 #include <dxgi1_4.h>
+#include <relume/relume.h>
 #include <wrl/client.h>
 
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 
 #include "base/error.hpp"
+#include "base/size.hpp"
 #include "base/windows.hpp"
 
 namespace relume::d3d12 {
@@ -20,21 +23,28 @@ using State = D3D12_RESOURCE_STATES;
 using Clock = std::chrono::steady_clock;
 using Milliseconds = std::chrono::milliseconds;
 
+inline constexpr State writable = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+inline constexpr State readable = D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
+
 // Far past the system's watchdog: a GPU that takes longer is lost.
 inline constexpr Milliseconds longest_gpu_wait{40'000};
 
 void check(HRESULT result, const char* call);
+// Fails if the device has been removed.
+void check_alive(ID3D12Device* device);
 
-std::filesystem::path system_folder();
-// Null if the library or the function is missing.
-void* find_system_function(const char* library, const char* name);
+// Never ask a resource: under ReShade it names a wrapper, whose lists the real queue cannot run.
+ComPtr<ID3D12Device> device_of(ID3D12CommandQueue* queue);
+ComPtr<ID3D12Device> device_of(CommandList* list);
 
-ComPtr<ID3D12Device> device_of(ID3D12DeviceChild* child);
+Size size_of(ID3D12Resource* texture);
 
 enum class Memory { device, shared, host };
 
 // Shaders can write it. It is in the common state between our commands.
 ComPtr<ID3D12Resource> make_buffer(ID3D12Device* device, std::size_t bytes, Memory memory);
+// It starts readable.
+ComPtr<ID3D12Resource> make_texture(ID3D12Device* device, Size size, DXGI_FORMAT format);
 std::byte* map(ID3D12Resource* host_buffer);
 ComPtr<ID3D12Fence> make_fence(ID3D12Device* device, D3D12_FENCE_FLAGS flags = D3D12_FENCE_FLAG_NONE);
 ComPtr<ID3D12CommandQueue> make_queue(ID3D12Device* device, D3D12_COMMAND_LIST_TYPE type);
@@ -45,8 +55,9 @@ void transition(CommandList* list, ID3D12Resource* resource, State from, State t
 // Later shaders see what earlier ones wrote.
 void order_writes(CommandList* list);
 
-// False if the time runs out first.
+// Both are false if the time runs out first.
 bool wait_for(ID3D12Fence* fence, std::uint64_t value, Milliseconds limit);
+bool poll_until(const std::function<bool()>& condition, Milliseconds limit);
 
 // Command lists of our own, used in turn.
 class OwnLists {
@@ -60,6 +71,7 @@ class OwnLists {
 
   CommandList* begin();
   void execute(ID3D12CommandQueue* queue);
+  [[nodiscard]] bool is_finished() const { return fence_->GetCompletedValue() >= executed_; }
   bool finish() { return wait_for(fence_.Get(), executed_, longest_gpu_wait); }
 
  private:
@@ -68,6 +80,16 @@ class OwnLists {
   ComPtr<ID3D12Fence> fence_;
   std::uint64_t executed_ = 0;
   bool open_ = true;
+};
+
+struct Screen {
+  ComPtr<IDXGISwapChain3> chain;
+  ComPtr<ID3D12CommandQueue> queue;
+  DXGI_COLOR_SPACE_TYPE colour_space = DXGI_COLOR_SPACE_RGB_FULL_G22_NONE_P709;
+
+  // Never keep it: a swap chain cannot be resized while anyone holds one of its buffers.
+  [[nodiscard]] ComPtr<ID3D12Resource> back_buffer() const;
+  [[nodiscard]] relume_encoding encoding() const;
 };
 
 }  // namespace relume::d3d12

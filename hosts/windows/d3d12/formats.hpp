@@ -7,11 +7,10 @@ namespace relume::d3d12 {
 
 struct ColourFormat {
   relume_format format = RELUME_FORMAT_NONE;
-  bool is_float = false;
-  bool is_srgb = false;
+  DXGI_FORMAT view = DXGI_FORMAT_UNKNOWN;  // as FSR chooses it
+  enum Kind { unorm, srgb, floating } kind = unorm;
 };
 
-// Colour is moved as raw bits, so no view ever converts it.
 ColourFormat colour_format(DXGI_FORMAT format);
 
 // The view through which a shader reads a guide's first channels as floats; DXGI_FORMAT_UNKNOWN if there is

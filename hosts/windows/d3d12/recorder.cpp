@@ -1,27 +1,29 @@
 #include "windows/d3d12/recorder.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <span>
 
 #include "windows/d3d12/formats.hpp"
 
 namespace relume::d3d12 {
 namespace {
 
-constexpr State writable = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+constexpr int table_views = Shaders::input_views + Shaders::output_views;
 
-// Holds resources in other states until the end of a scope. Ours rest in the common state.
+// Holds resources in other states until the end of a scope. Our buffers rest in the common state.
 class States {
  public:
   explicit States(CommandList* list) : list_(list) {}
   States(const States&) = delete;
   States& operator=(const States&) = delete;
   ~States() {
-    for (const Change& change : std::span(changes_).first(count_))
+    for (const Change& change : std::span(changes_).first(count_)) {
       transition(list_, change.resource, change.held, change.resting);
+    }
   }
 
-  void hold(const ComPtr<ID3D12Resource>& buffer, State state) { hold(Texture{buffer.Get()}, state); }
+  void hold(ID3D12Resource* buffer, State state) { hold(Texture{buffer}, state); }
+  // As in FSR, a texture that is declared ready gets no barrier.
   void hold(const Texture& texture, State state) {
     const bool held = std::ranges::count(changes_, texture.resource, &Change::resource) != 0;
     if (!texture || held || (texture.state & state) == state) return;
@@ -36,22 +38,32 @@ class States {
     State held;
   };
   CommandList* list_;
-  std::array<Change, 5> changes_{};
+  std::array<Change, 6> changes_{};
   std::size_t count_ = 0;
 };
 
+// How the shaders reach the colour, as they number it.
+enum class Access : std::uint32_t { buffer, view, srgb_view, float_output, unorm_output };
+
+Access access_of(const Scene& scene) {
+  if (scene.place == Place::back_buffer) return Access::buffer;
+  const ColourFormat::Kind kind = colour_format(scene.colour.format).kind;
+  if (scene.place == Place::before_upscaler) return kind == ColourFormat::srgb ? Access::srgb_view : Access::view;
+  return kind == ColourFormat::floating ? Access::float_output : Access::unorm_output;
+}
+
 enum class Toward { buffer, texture };
 
-void copy_colour(CommandList* list, const ComPtr<ID3D12Resource>& buffer, const SlotLayout& layout,
-                 const Texture& colour, Toward toward) {
+void copy_colour(CommandList* list, ID3D12Resource* buffer, const SlotLayout& layout, const Texture& colour,
+                 Toward toward) {
   const UINT width = layout.size.width;
   const UINT height = layout.size.height;
   const D3D12_TEXTURE_COPY_LOCATION texture{.pResource = colour.resource,
                                             .Type = D3D12_TEXTURE_COPY_TYPE_SUBRESOURCE_INDEX};
   const D3D12_TEXTURE_COPY_LOCATION rows{
-      .pResource = buffer.Get(),
+      .pResource = buffer,
       .Type = D3D12_TEXTURE_COPY_TYPE_PLACED_FOOTPRINT,
-      .PlacedFootprint = {0, {colour.format, width, height, 1, layout.colour_pitch}}};
+      .PlacedFootprint = {0, {layout.format, width, height, 1, layout.colour_pitch}}};
   const D3D12_BOX in_use{0, 0, 0, width, height, 1};
   const bool reads = toward == Toward::buffer;
   States states(list);
@@ -62,55 +74,91 @@ void copy_colour(CommandList* list, const ComPtr<ID3D12Resource>& buffer, const 
 
 }  // namespace
 
-Recorder::Recorder(ID3D12Device* device)
-    : shaders_(device),
+Recorder::Recorder(ID3D12Device* device, const Shaders& shaders)
+    : device_(device),
+      shaders_(shaders),
       state_(make_buffer(device, 256, Memory::device)),
       host_words_(make_buffer(device, slot_count * sizeof(FlagWords), Memory::host)),
-      words_(new (map(host_words_.Get())) FlagWords[slot_count]{}) {}
+      words_(new (map(host_words_.Get())) FlagWords[slot_count]{}),
+      heap_(make_heap(device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, most_frames * table_views)) {}
 
-void Recorder::keep_colour(CommandList* list, const Storage& storage, const SlotLayout& layout,
-                           const Texture& colour) {
-  copy_colour(list, storage.original, layout, colour, Toward::buffer);
+// A view of no resource reads as zero.
+void Recorder::make_views(const Scene& scene) {
+  const std::size_t step = device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
+  const std::size_t offset = tables_made_++ % most_frames * table_views * step;
+  table_ = {heap_->GetGPUDescriptorHandleForHeapStart().ptr + offset};
+  D3D12_CPU_DESCRIPTOR_HANDLE next{heap_->GetCPUDescriptorHandleForHeapStart().ptr + offset};
+
+  const auto add_input = [&](ID3D12Resource* resource, DXGI_FORMAT format) {
+    const D3D12_SHADER_RESOURCE_VIEW_DESC view{
+        .Format = resource != nullptr ? format : DXGI_FORMAT_R32_FLOAT,
+        .ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2D,
+        .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
+        .Texture2D = {.MipLevels = 1}};
+    device_->CreateShaderResourceView(resource, &view, next);
+    next.ptr += step;
+  };
+  const DXGI_FORMAT colour_view = colour_format(scene.colour.format).view;
+  add_input(scene.place == Place::before_upscaler ? scene.colour.resource : nullptr, colour_view);
+  add_input(scene.motion.resource, float_view(scene.motion.format));
+  add_input(scene.depth.resource, depth_view(scene.depth.format));
+  add_input(scene.exposure.resource, float_view(scene.exposure.format));
+
+  const auto add_output = [&](Access access, DXGI_FORMAT otherwise) {
+    const bool used = access_of(scene) == access;
+    const D3D12_UNORDERED_ACCESS_VIEW_DESC view{used ? colour_view : otherwise, D3D12_UAV_DIMENSION_TEXTURE2D};
+    device_->CreateUnorderedAccessView(used ? scene.colour.resource : nullptr, nullptr, &view, next);
+    next.ptr += step;
+  };
+  add_output(Access::float_output, DXGI_FORMAT_R16G16B16A16_FLOAT);
+  add_output(Access::unorm_output, DXGI_FORMAT_R8G8B8A8_UNORM);
 }
 
-void Recorder::restore_colour(CommandList* list, const Storage& storage, const SlotLayout& layout,
-                              const Texture& colour) {
-  copy_colour(list, storage.original, layout, colour, Toward::texture);
-}
-
-void Recorder::stage(CommandList* list, const Storage& storage, const SlotLayout& layout, const Scene& scene,
-                     int slot) {
+void Recorder::stage(CommandList* list, const Storage& storage, const Scene& scene, std::optional<int> slot) {
+  const SlotLayout layout = SlotLayout::of(scene);
+  make_views(scene);
   States states(list);
-  for (const Texture& guide : {scene.motion, scene.depth, scene.exposure}) {
-    states.hold(guide, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
+  switch (scene.place) {
+    case Place::before_upscaler: states.hold(scene.colour, readable); break;
+    case Place::after_upscaler:
+      order_writes(list);
+      states.hold(scene.colour, writable);
+      break;
+    case Place::back_buffer: copy_colour(list, storage.original.Get(), layout, scene.colour, Toward::buffer);
   }
-  states.hold(storage.slots, writable);
-  states.hold(storage.original, writable);
+  for (const Texture& guide : {scene.motion, scene.depth, scene.exposure}) states.hold(guide, readable);
+  states.hold(storage.slots->buffer(), writable);
+  states.hold(storage.original.Get(), writable);
   const auto original = storage.original->GetGPUVirtualAddress();
-  shaders_.bind(list, Shaders::stage, {storage.slot_address(slot), original, original, original});
-  shaders_.bind_textures(list,
-                         std::array{std::pair{scene.motion.resource, float_view(scene.motion.format)},
-                                    std::pair{scene.depth.resource, depth_view(scene.depth.format)},
-                                    std::pair{scene.exposure.resource, float_view(scene.exposure.format)}});
+  shaders_.bind(list, Shaders::stage, {storage.slots->address(slot.value_or(0)), original, original, original});
+  Shaders::bind_views(list, heap_.Get(), table_);
   const struct {
     Size colour_size, motion_size, depth_size;
     std::uint32_t colour_at, motion_at, depth_at, colour_pitch, pixel_words;
-  } constants{layout.size,       layout.motion_size, layout.depth_size,       layout.colour / 4,
-              layout.motion / 4, layout.depth / 4,   layout.colour_pitch / 4, layout.pixel_bytes / 4};
-  Shaders::dispatch(list, constants,
-                    {std::max({layout.size.width, layout.motion_size.width, layout.depth_size.width}),
-                     std::max({layout.size.height, layout.motion_size.height, layout.depth_size.height})});
+    relume_format format;
+    Access access;
+    std::uint32_t fills_slot;
+  } constants{layout.size,
+              layout.motion_size,
+              layout.depth_size,
+              layout.colour / 4,
+              layout.motion / 4,
+              layout.depth / 4,
+              layout.colour_pitch / 4,
+              layout.pixel_bytes / 4,
+              colour_format(layout.format).format,
+              access_of(scene),
+              slot.has_value()};
+  const Size guides = windows::larger_sides(layout.motion_size, layout.depth_size);
+  Shaders::dispatch(list, constants, windows::larger_sides(layout.size, guides));
 }
 
 template <class Steps>
-void Recorder::with_flags(CommandList* list, const Storage& storage, int slot, Steps steps) const {
+void Recorder::with_flags(CommandList* list, const Slots& slots, int slot, Steps steps) const {
   States states(list);
-  for (ID3D12Resource* buffer : {storage.slots.Get(), host_words_.Get(), state_.Get()}) {
-    states.hold(Texture{buffer}, writable);
-  }
+  for (ID3D12Resource* buffer : {slots.buffer(), host_words_.Get(), state_.Get()}) states.hold(buffer, writable);
   const auto host = host_words_->GetGPUVirtualAddress() + slot * sizeof(FlagWords);
-  shaders_.bind(list, Shaders::flags,
-                {storage.slot_address(slot), host, state_->GetGPUVirtualAddress(), host});
+  shaders_.bind(list, Shaders::flags, {slots.address(slot), host, state_->GetGPUVirtualAddress(), host});
   steps();
 }
 
@@ -118,58 +166,69 @@ void Recorder::take_step(CommandList* list, Step step, std::uint32_t token, std:
   Shaders::dispatch(list, std::array{static_cast<std::uint32_t>(step), token, most_polls});
 }
 
-void Recorder::announce(CommandList* list, const Storage& storage, Turn turn) const {
-  with_flags(list, storage, turn.slot, [&] { take_step(list, Step::announce, turn.token); });
+void Recorder::announce(CommandList* list, const Slots& slots, int slot, std::uint32_t token) const {
+  with_flags(list, slots, slot, [&] { take_step(list, Step::announce, token); });
 }
 
-void Recorder::await(CommandList* list, const Storage& storage, Turn turn, Wait wait) const {
-  with_flags(list, storage, turn.slot, [&] {
+void Recorder::await(CommandList* list, const Slots& slots, int slot, std::uint32_t token, Wait wait) const {
+  with_flags(list, slots, slot, [&] {
     for (int slice = 0; slice < wait.slices; ++slice) {
       // The predicate is read when it is set, so the slice may then write the next one.
       transition(list, state_.Get(), writable, D3D12_RESOURCE_STATE_PREDICATION);
       list->SetPredication(state_.Get(), 0, D3D12_PREDICATION_OP_EQUAL_ZERO);
       transition(list, state_.Get(), D3D12_RESOURCE_STATE_PREDICATION, writable);
-      take_step(list, Step::wait, turn.token, wait.polls_per_slice);
+      take_step(list, Step::wait, token, wait.polls_per_slice);
       list->SetPredication(nullptr, 0, D3D12_PREDICATION_OP_EQUAL_ZERO);
     }
     order_writes(list);
-    take_step(list, Step::judge, turn.token);
+    take_step(list, Step::judge, token);
   });
 }
 
-void Recorder::trust(CommandList* list, const Storage& storage) const {
-  with_flags(list, storage, 0, [&] { take_step(list, Step::trust, 0); });
+void Recorder::trust(CommandList* list, const Slots& slots) const {
+  with_flags(list, slots, 0, [&] { take_step(list, Step::trust, 0); });
 }
 
-void Recorder::apply(CommandList* list, const Storage& storage, const SlotLayout& layout, const Scene& scene,
-                     int slot) const {
+void Recorder::apply(CommandList* list, const Storage& storage, const Scene& scene, Residual residual,
+                     const hosts::Settings& settings) const {
+  const SlotLayout layout = SlotLayout::of(scene);
   {
     States states(list);
     for (ID3D12Resource* buffer :
-         {storage.slots.Get(), storage.original.Get(), state_.Get(), storage.result.Get()}) {
-      states.hold(Texture{buffer}, writable);
+         {storage.slots->buffer(), storage.original.Get(), state_.Get(), storage.result.Get()}) {
+      states.hold(buffer, writable);
+    }
+    if (scene.place == Place::after_upscaler) {
+      order_writes(list);
+      states.hold(scene.colour, writable);
     }
     shaders_.bind(list, Shaders::apply,
-                  {storage.slot_address(slot), storage.original->GetGPUVirtualAddress(),
+                  {storage.slots->address(residual.slot), storage.original->GetGPUVirtualAddress(),
                    state_->GetGPUVirtualAddress(), storage.result->GetGPUVirtualAddress()});
+    Shaders::bind_views(list, heap_.Get(), table_);
     const struct {
-      Size size;
+      Size size, residual_size;
       std::uint32_t colour_pitch, pixel_words, residual_at;
       std::int32_t format, encoding, curve;
       float colour_strength;
       std::int32_t untouched_columns;
+      Access access;
     } constants{layout.size,
+                residual.size,
                 layout.colour_pitch / 4,
                 layout.pixel_bytes / 4,
                 SlotLayout::residual / 4,
-                layout.format,
+                colour_format(layout.format).format,
                 scene.frame.encoding,
-                scene.look.curve,
-                scene.look.colour_strength,
-                scene.untouched_columns};
+                settings.look.curve,
+                settings.look.colour_strength,
+                settings.split_view ? static_cast<int>(settings.split_position * layout.size.width) : 0,
+                access_of(scene)};
     Shaders::dispatch(list, constants, layout.size);
   }
-  copy_colour(list, storage.result, layout, scene.colour, Toward::texture);
+  if (scene.place == Place::after_upscaler) return order_writes(list);
+  const Texture target = storage.substitute ? Texture{storage.substitute.Get(), readable} : scene.colour;
+  copy_colour(list, storage.result.Get(), layout, target, Toward::texture);
 }
 
 }  // namespace relume::d3d12

@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "windows/inject/modules.hpp"
+
 #define RELUME_EMBED(symbol, file)                                                              \
   asm(".section .rdata\n.balign 4\n" #symbol ":\n.incbin \"" RELUME_SHADERS file "\"\n" #symbol \
       "_end:\n.text");                                                                          \
@@ -22,7 +24,7 @@ extern "C" HRESULT WINAPI D3DCompile(const void* source, SIZE_T bytes, const cha
                                      const char* target, UINT flags, UINT effect_flags, ID3DBlob** code,
                                      ID3DBlob** errors) {
   const auto compile = reinterpret_cast<decltype(&D3DCompile)>(
-      relume::d3d12::find_system_function("d3dcompiler_47.dll", "D3DCompile"));
+      relume::windows::find_system_function("d3dcompiler_47.dll", "D3DCompile"));
   if (compile == nullptr) return E_NOTIMPL;
   return compile(source, bytes, name, macros, includes, entry, target, flags, effect_flags, code, errors);
 }
@@ -30,13 +32,14 @@ extern "C" HRESULT WINAPI D3DCompile(const void* source, SIZE_T bytes, const cha
 namespace relume::d3d12 {
 namespace {
 
-constexpr unsigned table_count = 64;  // more than can be in flight
-constexpr unsigned constant_words = 12;
+constexpr unsigned constant_words = 16;
 constexpr unsigned first_buffer_parameter = 1;
 constexpr unsigned table_parameter = first_buffer_parameter + std::tuple_size_v<Shaders::Buffers>;
 
 ComPtr<ID3D12RootSignature> make_signature(ID3D12Device* device) {
-  const D3D12_DESCRIPTOR_RANGE textures{D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Shaders::texture_count};
+  const D3D12_DESCRIPTOR_RANGE views[] = {
+      {D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Shaders::input_views},
+      {D3D12_DESCRIPTOR_RANGE_TYPE_UAV, Shaders::output_views, std::tuple_size_v<Shaders::Buffers>, 0, Shaders::input_views}};
   std::array<D3D12_ROOT_PARAMETER, table_parameter + 1> parameters{};
   parameters[0] = {.ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS,
                    .Constants = {0, 0, constant_words}};
@@ -45,11 +48,11 @@ ComPtr<ID3D12RootSignature> make_signature(ID3D12Device* device) {
                          .Descriptor = {index - first_buffer_parameter}};
   }
   parameters[table_parameter] = {.ParameterType = D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE,
-                                 .DescriptorTable = {1, &textures}};
+                                 .DescriptorTable = {2, views}};
   const D3D12_ROOT_SIGNATURE_DESC description{parameters.size(), parameters.data()};
 
   const auto serialize = reinterpret_cast<decltype(&D3D12SerializeRootSignature)>(
-      find_system_function("d3d12.dll", "D3D12SerializeRootSignature"));
+      windows::find_system_function("d3d12.dll", "D3D12SerializeRootSignature"));
   ComPtr<ID3DBlob> blob;
   check(serialize != nullptr ? serialize(&description, D3D_ROOT_SIGNATURE_VERSION_1, &blob, nullptr)
                              : E_NOTIMPL,
@@ -82,15 +85,13 @@ ComPtr<ID3D12PipelineState> make_pipeline(ID3D12Device* device, ID3D12RootSignat
 }  // namespace
 
 Shaders::Shaders(ID3D12Device* device)
-    : device_(device),
-      signature_(make_signature(device)),
+    : signature_(make_signature(device)),
       pipelines_{make_pipeline(device, signature_.Get(), {stage_source, stage_source_end},
                                {stage_code, stage_code_end}),
                  make_pipeline(device, signature_.Get(), {flags_source, flags_source_end},
                                {flags_code, flags_code_end}),
                  make_pipeline(device, signature_.Get(), {apply_source, apply_source_end},
-                               {apply_code, apply_code_end})},
-      heap_(make_heap(device, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, table_count * texture_count)) {}
+                               {apply_code, apply_code_end})} {}
 
 void Shaders::bind(CommandList* list, Name name, const Buffers& buffers) const {
   list->SetComputeRootSignature(signature_.Get());
@@ -100,23 +101,9 @@ void Shaders::bind(CommandList* list, Name name, const Buffers& buffers) const {
   }
 }
 
-void Shaders::bind_textures(
-    CommandList* list, std::span<const std::pair<ID3D12Resource*, DXGI_FORMAT>, texture_count> textures) {
-  const std::size_t step = device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV);
-  const std::size_t table = next_table_++ % table_count * texture_count * step;
-  D3D12_CPU_DESCRIPTOR_HANDLE place{heap_->GetCPUDescriptorHandleForHeapStart().ptr + table};
-  for (const auto& [resource, format] : textures) {
-    const D3D12_SHADER_RESOURCE_VIEW_DESC view{
-        .Format = resource != nullptr ? format : DXGI_FORMAT_R32_FLOAT,
-        .ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2D,
-        .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
-        .Texture2D = {.MipLevels = 1}};
-    device_->CreateShaderResourceView(resource, &view, place);
-    place.ptr += step;
-  }
-  list->SetDescriptorHeaps(1, heap_.GetAddressOf());
-  list->SetComputeRootDescriptorTable(table_parameter,
-                                      {heap_->GetGPUDescriptorHandleForHeapStart().ptr + table});
+void Shaders::bind_views(CommandList* list, ID3D12DescriptorHeap* heap, D3D12_GPU_DESCRIPTOR_HANDLE table) {
+  list->SetDescriptorHeaps(1, &heap);
+  list->SetComputeRootDescriptorTable(table_parameter, table);
 }
 
 }  // namespace relume::d3d12

@@ -1,27 +1,23 @@
 #pragma once
 
-#include <span>
-
-#include "base/size.hpp"
 #include "windows/d3d12/direct3d.hpp"
 
 namespace relume::d3d12 {
 
-// The three compute shaders in shaders/. They share a root signature: constants, four buffers, three
-// textures.
+// The three compute shaders in shaders/. They share a root signature: constants, four buffers, and a
+// table of views.
 class Shaders {
  public:
   enum Name { stage, flags, apply };
-  static constexpr int texture_count = 3;
+  static constexpr int input_views = 4;
+  static constexpr int output_views = 2;
   using Buffers = std::array<D3D12_GPU_VIRTUAL_ADDRESS, 4>;
 
   explicit Shaders(ID3D12Device* device);
 
   // This changes the list's compute state and descriptor heaps, as FSR's own dispatch does.
   void bind(CommandList* list, Name name, const Buffers& buffers) const;
-  // Fills the next table of a ring, for the shader that is bound. A null resource reads as zero.
-  void bind_textures(CommandList* list,
-                     std::span<const std::pair<ID3D12Resource*, DXGI_FORMAT>, texture_count> textures);
+  static void bind_views(CommandList* list, ID3D12DescriptorHeap* heap, D3D12_GPU_DESCRIPTOR_HANDLE table);
 
   // A thread for each pixel of `extent`.
   template <class Constants>
@@ -31,11 +27,8 @@ class Shaders {
   }
 
  private:
-  ComPtr<ID3D12Device> device_;
   ComPtr<ID3D12RootSignature> signature_;
   std::array<ComPtr<ID3D12PipelineState>, 3> pipelines_;
-  ComPtr<ID3D12DescriptorHeap> heap_;
-  unsigned next_table_ = 0;
 };
 
 }  // namespace relume::d3d12

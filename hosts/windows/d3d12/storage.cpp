@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "common/dlssnr_on_amd_lines.hpp"
 #include "windows/d3d12/formats.hpp"
 
 namespace relume::d3d12 {
@@ -13,79 +14,87 @@ constexpr std::size_t most_pixels = std::size_t{5120} * 2880;  // four slots the
 
 }  // namespace
 
-SlotLayout::SlotLayout(const Scene& scene)
-    : format(colour_format(scene.colour.format).format),
-      size(scene.colour.size),
-      motion_size(scene.motion.size),
-      depth_size(scene.depth.size),
-      pixel_bytes(relume_format_bytes(format)),
-      colour_pitch(round_up(std::size_t{pixel_bytes} * size.width, alignment)) {
-  if (format == RELUME_FORMAT_NONE)
-    fail(Fault::unsupported, "unsupported colour format {}", static_cast<int>(scene.colour.format));
-  for (const Size image : {size, motion_size, depth_size}) {
+SlotLayout SlotLayout::of(const Scene& scene) {
+  SlotLayout layout{scene.colour.format, scene.colour.size, scene.motion.size, scene.depth.size,
+                    scene.exposure.size};
+  layout.pixel_bytes = relume_format_bytes(colour_format(layout.format).format);
+  if (layout.pixel_bytes == 0) {
+    fail(Fault::unsupported, hosts::lines::unsupported_format, static_cast<int>(layout.format));
+  }
+  for (const Size image : {layout.size, layout.motion_size, layout.depth_size}) {
     if (image.area() <= most_pixels) continue;
     fail(Fault::unsupported, "{}x{} is past the limit of {} pixels", image.width, image.height, most_pixels);
   }
   const auto append = [&](std::size_t more) {
-    return std::exchange(bytes, bytes + round_up(more, alignment));
+    return std::exchange(layout.bytes, layout.bytes + round_up(more, alignment));
   };
-  append(8 * size.area());
-  colour = append(colour_bytes());
-  motion = append(8 * motion_size.area());
-  depth = append(4 * depth_size.area());
+  layout.colour_pitch = round_up(std::size_t{layout.pixel_bytes} * layout.size.width, alignment);
+  append(8 * layout.size.area());
+  layout.colour = append(std::size_t{layout.colour_pitch} * layout.size.height);
+  layout.motion = append(8 * layout.motion_size.area());
+  layout.depth = append(4 * layout.depth_size.area());
+  return layout;
 }
 
-Storage::Storage(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes,
-                 std::size_t colour_bytes)
-    : slot_bytes(round_up(slot_bytes, alignment)),
-      colour_bytes(round_up(colour_bytes, alignment)),
-      slots(make_buffer(device, slot_count * this->slot_bytes,
-                        importer != nullptr ? Memory::shared : Memory::host)),
-      original(make_buffer(device, this->colour_bytes, Memory::device)),
-      result(make_buffer(device, this->colour_bytes, Memory::device)) {
+SlotLayout SlotLayout::largest_of(const Scene& scene) {
+  Scene largest = scene;
+  for (Texture* texture : {&largest.colour, &largest.motion, &largest.depth}) {
+    if (texture->largest.area() <= most_pixels) texture->size = texture->largest;
+  }
+  return of(largest);
+}
+
+Slots::Slots(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes)
+    : slot_bytes_(round_up(slot_bytes, alignment)),
+      buffer_(make_buffer(device, slot_count * slot_bytes_, importer != nullptr ? Memory::shared : Memory::host)) {
   if (importer == nullptr) {
-    host_ = map(slots.Get());
+    host_ = map(buffer());
     return;
   }
-  handle_ = share(device, slots.Get());
-  const D3D12_RESOURCE_DESC description = slots->GetDesc();
+  handle_ = share(device, buffer());
+  const D3D12_RESOURCE_DESC description = buffer_->GetDesc();
   relume_external_memory memory = relume_external_memory_init();
   memory.type = RELUME_MEMORY_D3D12_RESOURCE;
   memory.handle = reinterpret_cast<std::intptr_t>(handle_.get());
   memory.allocation_bytes = device->GetResourceAllocationInfo(0, 1, &description).SizeInBytes;
   memory.bytes = description.Width;
   memory.dedicated = 1;
-  try {
-    imported = api::Buffer(*importer, memory);
-  } catch (const api::Error& error) {
-    const bool mapping = std::string_view(error.what()).find("cannot map") != std::string_view::npos;
-    fail(Fault::device, "{}: {}", mapping ? "hipExternalMemoryGetMappedBuffer" : "hipImportExternalMemory",
-         error.what());
-  }
+  imported_ = api::Buffer(*importer, memory);
 }
 
-void Storage::mark_done(int slot, std::uint32_t token) const {
-  if (imported) return;
-  std::atomic_ref(*reinterpret_cast<std::uint32_t*>(host_ + slot * slot_bytes + SlotLayout::done_flag)) =
-      token;
+void Slots::mark_done(int slot, std::uint32_t token) const {
+  if (imported_) return;
+  auto* flag = reinterpret_cast<std::uint32_t*>(host_ + slot * slot_bytes_ + SlotLayout::done_flag);
+  std::atomic_ref(*flag).store(token);
 }
 
-relume_frame Storage::frame_in(int slot, const SlotLayout& layout, const Scene& scene) const {
+void Slots::place(relume_frame& frame, int slot, const SlotLayout& layout) const {
   const auto image = [&](relume_format format, Size size, std::size_t place) {
     if (size.area() == 0) return relume_image{};
-    place += slot * slot_bytes;
-    return imported ? relume_buffer_image(format, size.width, size.height, imported.get(), place)
-                    : relume_host_image(format, size.width, size.height, host_ + place);
+    place += slot * slot_bytes_;
+    return imported_ ? relume_buffer_image(format, size.width, size.height, imported_.get(), place)
+                     : relume_host_image(format, size.width, size.height, host_ + place);
   };
-  relume_frame frame = scene.frame;
-  frame.colour = image(layout.format, layout.size, layout.colour);
+  frame.colour = image(colour_format(layout.format).format, layout.size, layout.colour);
   frame.colour.row_pitch = layout.colour_pitch;
   frame.motion = image(RELUME_FORMAT_RG32F, layout.motion_size, layout.motion);
   frame.depth = image(RELUME_FORMAT_R32F, layout.depth_size, layout.depth);
-  frame.exposure_image = image(RELUME_FORMAT_R32F, scene.exposure.size, SlotLayout::exposure);
+  frame.exposure_image = image(RELUME_FORMAT_R32F, layout.exposure_size, SlotLayout::exposure);
   frame.residual = image(RELUME_FORMAT_RGBA16F, layout.size, SlotLayout::residual);
   frame.used_exposure = image(RELUME_FORMAT_R32F, {1, 1}, SlotLayout::used_exposure);
-  return frame;
+}
+
+Storage::Storage(ID3D12Device* device, const api::Device* importer, const SlotLayout& largest, Place place,
+                 const Storage* earlier)
+    : largest(largest), place(place), slots(earlier != nullptr ? earlier->slots : nullptr) {
+  // Some drivers never give imported memory back, so it grows in few, large steps.
+  if (const std::size_t had = slots ? slots->slot_bytes() : 0; had < largest.bytes) {
+    slots = std::make_shared<Slots>(device, importer, std::max<std::size_t>(largest.bytes, had * 3 / 2));
+  }
+  const std::size_t colour_bytes = std::size_t{largest.colour_pitch} * largest.size.height;
+  original = make_buffer(device, colour_bytes, Memory::device);
+  result = make_buffer(device, colour_bytes, Memory::device);
+  if (place == Place::before_upscaler) substitute = make_texture(device, largest.size, largest.format);
 }
 
 }  // namespace relume::d3d12

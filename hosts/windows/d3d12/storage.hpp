@@ -7,7 +7,7 @@
 
 namespace relume::d3d12 {
 
-inline constexpr int slot_count = 4;  // frames in flight
+inline constexpr int slot_count = 4;  // frames of one view in flight
 
 // Where one frame's images lie in a slot, in bytes. The shaders know the first four places too.
 struct SlotLayout {
@@ -17,17 +17,16 @@ struct SlotLayout {
   static constexpr std::uint32_t exposure = 132;
   static constexpr std::uint32_t residual = 256;
 
-  SlotLayout() = default;
-  // Fails with Fault::unsupported if the colour's format is unknown or the frame is too large.
-  explicit SlotLayout(const Scene& scene);
+  // Both fail with Fault::unsupported if the colour's format is unknown or the frame is too large.
+  static SlotLayout of(const Scene& scene);
+  static SlotLayout largest_of(const Scene& scene);
   bool operator==(const SlotLayout&) const = default;
 
-  [[nodiscard]] std::uint32_t colour_bytes() const { return colour_pitch * size.height; }
-
-  relume_format format = RELUME_FORMAT_NONE;
+  DXGI_FORMAT format = DXGI_FORMAT_UNKNOWN;
   Size size;
   Size motion_size;  // empty if there is none
   Size depth_size;
+  Size exposure_size;
   std::uint32_t pixel_bytes = 0;
   std::uint32_t colour_pitch = 0;
   std::uint32_t colour = 0;
@@ -36,39 +35,47 @@ struct SlotLayout {
   std::uint32_t bytes = residual;
 };
 
-class Storage {
+// The buffer that both the game's queue and the pass reach.
+class Slots {
  public:
-  // The slots are shared with `importer`, or lie in host memory if that is null.
-  Storage(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes,
-          std::size_t colour_bytes);
+  // It is shared with `importer`, or lies in host memory if that is null.
+  Slots(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes);
 
-  [[nodiscard]] bool fits(const SlotLayout& layout) const {
-    return layout.bytes <= slot_bytes && layout.colour_bytes() <= colour_bytes;
+  [[nodiscard]] std::size_t slot_bytes() const { return slot_bytes_; }
+  [[nodiscard]] ID3D12Resource* buffer() const { return buffer_.Get(); }
+  [[nodiscard]] D3D12_GPU_VIRTUAL_ADDRESS address(int slot) const {
+    return buffer_->GetGPUVirtualAddress() + slot * slot_bytes_;
   }
-  [[nodiscard]] D3D12_GPU_VIRTUAL_ADDRESS slot_address(int slot) const {
-    return slots->GetGPUVirtualAddress() + slot * slot_bytes;
-  }
+  [[nodiscard]] api::Buffer& imported() { return imported_; }
 
-  // The scene's frame with its images in that slot.
-  [[nodiscard]] relume_frame frame_in(int slot, const SlotLayout& layout, const Scene& scene) const;
+  // Points the frame's images into that slot.
+  void place(relume_frame& frame, int slot, const SlotLayout& layout) const;
   [[nodiscard]] relume_sync flag(int slot, std::uint32_t place, std::uint32_t token) const {
-    return {nullptr, imported.get(), slot * slot_bytes + place, token};
+    return {nullptr, imported_.get(), slot * slot_bytes_ + place, token};
   }
   // For slots in host memory. In shared ones the pass sets the flag itself.
   void mark_done(int slot, std::uint32_t token) const;
 
-  const std::size_t slot_bytes;
-  const std::size_t colour_bytes;
-  const ComPtr<ID3D12Resource> slots;
-  const ComPtr<ID3D12Resource> original;  // the colour's bits, as the game gave them
-  const ComPtr<ID3D12Resource> result;
-
  private:
+  std::size_t slot_bytes_;
+  ComPtr<ID3D12Resource> buffer_;
   SystemHandle handle_;  // outlives the import
+  api::Buffer imported_;
   std::byte* host_ = nullptr;
+};
 
- public:
-  api::Buffer imported;
+// All that frames up to one size need.
+struct Storage {
+  // Takes over the slots of `earlier`, which may be null, if they are large enough.
+  Storage(ID3D12Device* device, const api::Device* importer, const SlotLayout& largest, Place place,
+          const Storage* earlier);
+
+  SlotLayout largest;
+  Place place;
+  std::shared_ptr<Slots> slots;
+  ComPtr<ID3D12Resource> original;    // the colour's bits, as the game gave them
+  ComPtr<ID3D12Resource> result;
+  ComPtr<ID3D12Resource> substitute;  // the texture that the upscaler gets for the colour
 };
 
 }  // namespace relume::d3d12

@@ -1,7 +1,10 @@
 // Passes each export on to the system's library of that name, which is loaded at the first call.
-#include "windows/d3d12/direct3d.hpp"
+#include <atomic>
+#include <string_view>
 
-namespace relume::d3d12 {
+#include "windows/inject/modules.hpp"
+
+namespace relume::windows {
 namespace {
 
 struct Forward {
@@ -12,17 +15,38 @@ struct Forward {
 
 HRESULT missing_export() { return E_NOTIMPL; }
 
+using SetCompatibility = void (*)(SIZE_T length, const char* text);
+constinit std::atomic<SetCompatibility> set_compatibility = nullptr;
+constinit SIZE_T compatibility_length = 0;
+constinit const char* compatibility_text = nullptr;
+
+void pass_on_compatibility() {
+  const auto set =
+      reinterpret_cast<SetCompatibility>(find_system_function("dxgi.dll", "SetAppCompatStringPointer"));
+  if (set == nullptr || set_compatibility.exchange(set) != nullptr) return;
+  if (compatibility_text != nullptr) set(compatibility_length, compatibility_text);
+}
+
 }  // namespace
+
+// Windows' compatibility engine calls this before DllMain, when no import may be used. The system's dxgi.dll
+// hears of it once it is loaded.
+extern "C" __declspec(dllexport) void SetAppCompatStringPointer(SIZE_T length, const char* text) {
+  compatibility_length = length;
+  compatibility_text = text;
+  if (const SetCompatibility set = set_compatibility) set(length, text);
+}
 
 extern "C" void* relume_resolve_forward(Forward* forward) {
   const DWORD last_error = GetLastError();
+  if (std::string_view(forward->library) == "dxgi.dll") pass_on_compatibility();
   void* target = find_system_function(forward->library, forward->name);
   forward->target = target != nullptr ? target : reinterpret_cast<void*>(missing_export);
   SetLastError(last_error);
   return forward->target;
 }
 
-}  // namespace relume::d3d12
+}  // namespace relume::windows
 
 // In assembly, because the signatures are unknown: the argument registers and the stack must stay as they
 // are. None of these functions takes a floating-point argument.

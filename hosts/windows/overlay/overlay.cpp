@@ -1,79 +1,80 @@
 #include "windows/overlay/overlay.hpp"
 
 #include <imgui.h>
-#include <imgui_impl_dx12.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
-namespace relume::d3d12 {
+namespace relume::overlay {
+namespace {
 
-ComPtr<ID3D12Resource> Screen::back_buffer() const {
-  ComPtr<ID3D12Resource> buffer;
-  check(chain->GetBuffer(chain->GetCurrentBackBufferIndex(), IID_PPV_ARGS(&buffer)),
-        "IDXGISwapChain::GetBuffer");
-  return buffer;
+float decode_srgb(float code) {
+  return code <= 0.04045F ? code / 12.92F : std::pow((code + 0.055F) / 1.055F, 2.4F);
 }
 
-Overlay::Overlay(ID3D12Resource* back_buffer, const std::filesystem::path& folder)
-    : device_(device_of(back_buffer)),
-      format_(back_buffer->GetDesc().Format),
-      font_heap_(make_heap(device_.Get(), D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1)),
-      target_heap_(make_heap(device_.Get(), D3D12_DESCRIPTOR_HEAP_TYPE_RTV, OwnLists::count)),
-      lists_(device_.Get()),
-      panel_(folder) {
+// White is HDR's paper white, 203 of PQ's 10,000 cd/m².
+float encode_pq(float light) {
+  const float power = std::pow(light * 203 / 10'000, 2610.0F / 16384);
+  return std::pow((107.0F / 128 + 2413.0F / 128 * power) / (1 + 2392.0F / 128 * power), 2523.0F / 32);
+}
+
+ImU32 encode(ImU32 srgb, relume_encoding encoding) {
+  const ImVec4 code = ImGui::ColorConvertU32ToFloat4(srgb);
+  const float red = decode_srgb(code.x), green = decode_srgb(code.y), blue = decode_srgb(code.z);
+  if (encoding != RELUME_ENCODING_PQ) return ImGui::ColorConvertFloat4ToU32({red, green, blue, code.w});
+  // HDR10 has the primaries of BT.2020.
+  return ImGui::ColorConvertFloat4ToU32({encode_pq(0.6274F * red + 0.3293F * green + 0.0433F * blue),
+                                         encode_pq(0.0691F * red + 0.9195F * green + 0.0114F * blue),
+                                         encode_pq(0.0164F * red + 0.0880F * green + 0.8956F * blue), code.w});
+}
+
+void encode_colours(const ImDrawData& shapes, relume_encoding encoding) {
+  ImU32 given = 0;
+  ImU32 encoded = 0;  // neighbours mostly share a colour
+  for (int list = 0; list < shapes.CmdListsCount; ++list) {
+    for (ImDrawVert& vertex : shapes.CmdLists[list]->VtxBuffer) {
+      if (std::exchange(given, vertex.col) != vertex.col) encoded = encode(given, encoding);
+      vertex.col = encoded;
+    }
+  }
+}
+
+}  // namespace
+
+Overlay::Overlay(Size screen, const std::filesystem::path& folder) : panel_(folder) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  ImGui_ImplDX12_Init(device_.Get(), OwnLists::count, format_, font_heap_.Get(),
-                      font_heap_->GetCPUDescriptorHandleForHeapStart(),
-                      font_heap_->GetGPUDescriptorHandleForHeapStart());
-  const float scale = std::max(1U, back_buffer->GetDesc().Height / 700);
+  const int scale = std::max(1, screen.height / 700);
   ImFontConfig font;
   font.SizePixels = 13 * scale;
   ImGui::GetIO().Fonts->AddFontDefault(&font);
   ImGui::GetStyle().ScaleAllSizes(scale);
-  if (ImGui_ImplDX12_CreateDeviceObjects()) return;
-  ImGui_ImplDX12_Shutdown();
-  ImGui::DestroyContext();
-  fail(Fault::device, "its shaders do not compile");
 }
 
-Overlay::~Overlay() {
-  finish();
-  ImGui_ImplDX12_Shutdown();
-  ImGui::DestroyContext();
-}
+Overlay::~Overlay() { ImGui::DestroyContext(); }
 
-bool Overlay::suits(ID3D12Resource* back_buffer) const {
-  return device_of(back_buffer).Get() == device_.Get() && back_buffer->GetDesc().Format == format_;
-}
-
-void Overlay::draw(const Screen& screen, const Input& input, const Status& status,
-                   hosts::Settings& settings) {
-  const ComPtr<ID3D12Resource> buffer = screen.back_buffer();
-  const auto now = Clock::now();
+ImDrawData* Overlay::lay_out(Size screen, relume_encoding encoding, const Input& input,
+                             hosts::GameSession& session) {
+  const auto now = std::chrono::steady_clock::now();
+  const std::chrono::duration<float> elapsed = now - std::exchange(shown_at_, now);
   ImGuiIO& io = ImGui::GetIO();
-  io.DisplaySize = {static_cast<float>(buffer->GetDesc().Width),
-                    static_cast<float>(buffer->GetDesc().Height)};
-  io.DeltaTime =
-      std::clamp(std::chrono::duration<float>(now - std::exchange(drawn_at_, now)).count(), 1e-4F, 1.0F);
+  io.DisplaySize = {static_cast<float>(screen.width), static_cast<float>(screen.height)};
+  io.DeltaTime = std::clamp(elapsed.count(), 1e-4F, 1.0F);
   io.MousePos = {input.mouse_x * io.DisplaySize.x, input.mouse_y * io.DisplaySize.y};
   io.MouseDown[0] = input.mouse_down;
   io.MouseDrawCursor = true;  // games hide the system's
-  ImGui::NewFrame();
-  panel_.show(input, status, settings);
-  ImGui::Render();
 
-  CommandList* list = lists_.begin();
-  const std::size_t step = device_->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
-  const D3D12_CPU_DESCRIPTOR_HANDLE target{target_heap_->GetCPUDescriptorHandleForHeapStart().ptr +
-                                           ImGui::GetFrameCount() % OwnLists::count * step};
-  device_->CreateRenderTargetView(buffer.Get(), nullptr, target);
-  transition(list, buffer.Get(), D3D12_RESOURCE_STATE_PRESENT, D3D12_RESOURCE_STATE_RENDER_TARGET);
-  list->OMSetRenderTargets(1, &target, FALSE, nullptr);
-  list->SetDescriptorHeaps(1, font_heap_.GetAddressOf());
-  ImGui_ImplDX12_RenderDrawData(ImGui::GetDrawData(), list);
-  transition(list, buffer.Get(), D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_STATE_PRESENT);
-  lists_.execute(screen.queue.Get());
+  const std::shared_ptr<const hosts::Settings> before = session.settings();
+  hosts::Settings after = *before;
+  ImGui::NewFrame();
+  panel_.show(input, session.status(), after);
+  ImGui::Render();
+  session.change(*before, after);
+
+  ImDrawData* shapes = ImGui::GetDrawData();
+  if (encoding != RELUME_ENCODING_DISPLAY) encode_colours(*shapes, encoding);
+  return shapes;
 }
 
-}  // namespace relume::d3d12
+}  // namespace relume::overlay

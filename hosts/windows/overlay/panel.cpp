@@ -6,14 +6,16 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <relume/relume.hpp>
 
 #include "common/text.hpp"
 
-namespace relume::d3d12 {
+namespace relume::overlay {
 namespace {
 
 constexpr float label_width = 11;  // in font heights
 constexpr float panel_width = 28;
+constexpr float step = 0.05F;
 
 // The first stands for the built-in one.
 std::vector<std::string> models_in(const std::filesystem::path& folder) {
@@ -30,7 +32,6 @@ std::vector<std::string> models_in(const std::filesystem::path& folder) {
   return names;
 }
 
-// Only Skin has a word, auto, for a value; it lies one step below the range.
 float number_of(const std::string& text, float automatic) {
   std::from_chars(text.data(), text.data() + text.size(), automatic);
   return automatic;
@@ -39,71 +40,66 @@ float number_of(const std::string& text, float automatic) {
 }  // namespace
 
 Panel::Panel(const std::filesystem::path& folder) {
-  const std::vector<std::string> flag{"off", "on"};
-  rows_ = {{"Pass", "Enabled", flag},
-           {"Mode", "Mode", {"inline", "async"}},
-           {"Model", "Model", models_in(folder)},
-           {"Resolution", "ModelResolution", {}, 0.25F, 1, 0.05F},
-           {"Place by upscaler", "Placement", {"before", "after"}},
-           {"Run without FSR", "BackBuffer", flag},
-           {"Intensity", "Intensity", {}, 0, 2, 0.05F},
-           {"Style", "Style", {"default", "natural", "cinematic"}},
-           {"Tone", "Tone", {}, 0, 2, 0.05F},
-           {"Structure", "Structure", {}, 0, 2, 0.05F},
-           {"Skin", "Skin", {}, -0.05F, 2, 0.05F},
-           {"Find skin", "AutoMask", flag},
-           {"Tone channels", "ToneChannels", flag},
-           {"Curve", "Curve", {"reinhard", "srgb", "shoulder", "shoulder-max"}},
-           {"Colour strength", "ColourStrength", {}, 0, 1, 0.05F},
-           {"History", "History", flag},
-           {"Disocclusion", "Disocclusion", flag},
-           {"Split view", "SplitView", flag},
-           {"Split position", "SplitPosition", {}, 0, 1, 0.05F}};
+  using hosts::find_setting;
+  rows_ = {{find_setting("Enabled"), "Run the pass"},
+           {find_setting("Mode"), "Wait for each frame's result, or take the newest", {"inline", "async"}},
+           {find_setting("Model"), "The weights, from those in the game's folder", models_in(folder)},
+           {find_setting("Placement"), "Run before or after the upscaler"},
+           {find_setting("BackBuffer"), "Without FSR, run on the finished picture"}};
+  for (const relume_setting_info& look : api::list_settings()) {
+    // The panel could not lead back to a default that lies between its steps.
+    const bool is_on_a_step = std::abs(std::remainder(look.default_value, step)) < 1e-4F;
+    if (is_on_a_step) rows_.push_back({find_setting(look.name), look.summary});
+  }
+  rows_.push_back({find_setting("SplitView"), "Leave the left of the picture untouched"});
+  rows_.push_back({find_setting("SplitPosition"), "That part's share of the width"});
 }
 
+// "auto" lies one step below the range.
+float Panel::Row::lowest() const { return setting->lowest - (setting->has_auto ? step : 0); }
+
 std::string Panel::Row::value_in(const hosts::Settings& settings) const {
-  const std::vector<hosts::NamedValue> values = hosts::spell(settings);
-  // A model goes by its file's name; no other value has a separator in it.
-  return hosts::to_text(
-      hosts::to_path(std::ranges::find(values, setting, &hosts::NamedValue::name)->value).filename());
+  const std::string value = setting->spell(settings);
+  return setting->is_path ? hosts::to_text(hosts::to_path(value).filename()) : value;
+}
+
+void Panel::Row::set_number(hosts::Settings& settings, float number) const {
+  const bool is_auto = setting->has_auto && number < setting->lowest;
+  setting->assign(settings, is_auto ? "auto" : fmt::format("{:.2f}", number));
 }
 
 void Panel::Row::adjust(hosts::Settings& settings, int direction) const {
   const std::string value = value_in(settings);
-  if (choices.empty()) {
-    const float number =
-        std::clamp((std::round(number_of(value, lowest) / step) + direction) * step, lowest, highest);
-    hosts::assign(settings, setting, number < 0 ? "auto" : fmt::format("{:.2f}", number));
-    return;
-  }
+  if (choices.empty()) return set_number(settings, (std::round(number_of(value, lowest()) / step) + direction) * step);
   const auto count = std::ssize(choices);
   const auto index = std::ranges::find(choices, value) - choices.begin();
-  hosts::assign(settings, setting, choices[index == count ? 0 : (index + count + direction) % count]);
+  setting->assign(settings, choices[index == count ? 0 : (index + count + direction) % count]);
 }
 
 void Panel::Row::show(hosts::Settings& settings) const {
   const std::string value = value_in(settings);
   if (!choices.empty()) {
-    if (ImGui::Button(((value.empty() ? "built in" : value) + "###value").c_str(), {-1, 0}))
-      adjust(settings, 1);
+    const std::string label = (value.empty() ? "built in" : value) + "###value";
+    if (ImGui::Button(label.c_str(), {-1, 0})) adjust(settings, 1);
     return;
   }
-  float number = number_of(value, lowest);
+  float number = number_of(value, lowest());
   ImGui::SetNextItemWidth(-1);
-  if (ImGui::SliderFloat("###value", &number, lowest, highest, number < 0 ? "auto" : "%.2f",
+  if (ImGui::SliderFloat("###value", &number, lowest(), setting->highest, value == "auto" ? "auto" : "%.2f",
                          ImGuiSliderFlags_NoInput)) {
-    hosts::assign(settings, setting, number < 0 ? "auto" : fmt::format("{:.2f}", number));
+    set_number(settings, number);
   }
 }
 
-void Panel::show(const Input& input, const Status& status, hosts::Settings& settings) {
-  for (const auto [key, repeated] : input.presses) {
+void Panel::show(const Input& input, const hosts::Status& status, hosts::Settings& settings) {
+  using enum Input::Action;
+  for (const auto& [key, action, repeated] : input.presses) {
     const Row& row = rows_[selected_];
-    if (key == VK_UP || key == VK_DOWN)
-      selected_ = (selected_ + (key == VK_UP ? rows_.size() - 1 : 1)) % rows_.size();
-    if (repeated && !row.choices.empty()) continue;  // each choice may cost a new engine
-    if (key == VK_LEFT) row.adjust(settings, -1);
-    if (key == VK_RIGHT || (key == VK_RETURN && !row.choices.empty())) row.adjust(settings, 1);
+    if (action == up) selected_ = (selected_ + rows_.size() - 1) % rows_.size();
+    if (action == down) selected_ = (selected_ + 1) % rows_.size();
+    if (repeated && !row.choices.empty()) continue;  // each choice may load a model
+    if (action == left) row.adjust(settings, -1);
+    if (action == right || (action == enter && !row.choices.empty())) row.adjust(settings, 1);
   }
 
   const float unit = ImGui::GetFontSize();
@@ -114,13 +110,14 @@ void Panel::show(const Input& input, const Status& status, hosts::Settings& sett
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     ImGui::PushID(static_cast<int>(index));
     ImGui::AlignTextToFramePadding();
-    if (ImGui::Selectable(rows_[index].label, index == selected_, 0, {(label_width - 1) * unit, 0}))
-      selected_ = index;
+    const char* name = rows_[index].setting->name.c_str();
+    if (ImGui::Selectable(name, index == selected_, 0, {(label_width - 1) * unit, 0})) selected_ = index;
     ImGui::SameLine(label_width * unit);
     rows_[index].show(settings);
     ImGui::PopID();
   }
-  // Below the rows, which then stay where they are as its length changes.
+  // Below the rows, which then stay where they are as these change their length.
+  ImGui::TextWrapped("%s", rows_[selected_].summary);
   ImGui::Separator();
   const bool idle = !status.idle_reason.empty();
   ImGui::PushStyleColor(ImGuiCol_Text, idle ? ImVec4{1, 0.8F, 0.3F, 1} : ImVec4{0.5F, 1, 0.5F, 1});
@@ -130,4 +127,4 @@ void Panel::show(const Input& input, const Status& status, hosts::Settings& sett
   ImGui::End();
 }
 
-}  // namespace relume::d3d12
+}  // namespace relume::overlay

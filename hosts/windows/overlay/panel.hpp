@@ -1,18 +1,21 @@
 // What the overlay shows, and what the keys and the mouse do there.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "common/game_session.hpp"
 
-#include "common/settings.hpp"
-#include "windows/overlay/window_input.hpp"
+namespace relume::overlay {
 
-namespace relume::d3d12 {
-
-struct Status {
-  std::string idle_reason;  // empty while the pass runs
-  std::string running;      // where, and how fast
+struct Input {
+  enum class Action { none, up, down, left, right, enter };
+  struct Press {
+    hosts::Key key;
+    Action action;
+    bool repeated;
+  };
+  std::vector<Press> presses;
+  float mouse_x = -1;  // as a share of the window
+  float mouse_y = -1;
+  bool mouse_down = false;
 };
 
 class Panel {
@@ -21,18 +24,17 @@ class Panel {
   explicit Panel(const std::filesystem::path& folder);
 
   // Between ImGui's NewFrame and Render.
-  void show(const Input& input, const Status& status, hosts::Settings& settings);
+  void show(const Input& input, const hosts::Status& status, hosts::Settings& settings);
 
  private:
   struct Row {
-    const char* label;
-    const char* setting;
-    std::vector<std::string> choices;  // or else a number:
-    float lowest = 0;
-    float highest = 0;
-    float step = 0;
+    const hosts::Setting* setting;
+    const char* summary;
+    std::vector<std::string> choices = setting->words;  // none for a number
 
+    [[nodiscard]] float lowest() const;
     [[nodiscard]] std::string value_in(const hosts::Settings& settings) const;
+    void set_number(hosts::Settings& settings, float number) const;
     void adjust(hosts::Settings& settings, int direction) const;
     void show(hosts::Settings& settings) const;
   };
@@ -41,4 +43,4 @@ class Panel {
   std::size_t selected_ = 0;
 };
 
-}  // namespace relume::d3d12
+}  // namespace relume::overlay

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-namespace relume::d3d12 {
+namespace relume::overlay {
 namespace {
 
 constexpr const wchar_t* earlier_procedure = L"relume.procedure";
@@ -20,6 +20,17 @@ struct Listener {
 };
 Listener& listener = *new Listener;  // never destroyed: messages come until the process ends
 
+Input::Action action_of(WPARAM key) {
+  switch (key) {
+    case VK_UP: return Input::Action::up;
+    case VK_DOWN: return Input::Action::down;
+    case VK_LEFT: return Input::Action::left;
+    case VK_RIGHT: return Input::Action::right;
+    case VK_RETURN: return Input::Action::enter;
+    default: return Input::Action::none;
+  }
+}
+
 // True if the message is the overlay's alone.
 bool note(HWND window, UINT message, WPARAM first, LPARAM second) {
   RECT client{};
@@ -28,10 +39,9 @@ bool note(HWND window, UINT message, WPARAM first, LPARAM second) {
   const std::scoped_lock lock(listener.mutex);
   Input& input = listener.input;
   if (message == WM_KEYDOWN || message == WM_SYSKEYDOWN) {
-    if (input.presses.size() < most_presses)
-      input.presses.push_back({static_cast<int>(first), (HIWORD(second) & KF_REPEAT) != 0});
-    return listener.captures && message == WM_KEYDOWN &&
-           (first == VK_RETURN || (first >= VK_LEFT && first <= VK_DOWN));
+    const Input::Press press{{.virtual_key = static_cast<int>(first)}, action_of(first), (HIWORD(second) & KF_REPEAT) != 0};
+    if (input.presses.size() < most_presses) input.presses.push_back(press);
+    return listener.captures && message == WM_KEYDOWN && press.action != Input::Action::none;
   }
   if (!is_mouse) return false;
   input.mouse_x = static_cast<float>(GET_X_LPARAM(second)) / std::max(client.right, 1L);
@@ -64,4 +74,4 @@ Input take_input(HWND window, bool captures) {
   return std::exchange(input, {{}, input.mouse_x, input.mouse_y});
 }
 
-}  // namespace relume::d3d12
+}  // namespace relume::overlay

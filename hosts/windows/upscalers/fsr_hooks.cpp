@@ -1,58 +1,132 @@
-#include "windows/inject/hooks.hpp"
-#include "windows/inject/patch.hpp"
-#include "windows/session.hpp"
+#include "windows/upscalers/fsr_hooks.hpp"
 
-namespace relume::d3d12 {
+#include <algorithm>
+#include <map>
+
+#include "common/dlssnr_on_amd_lines.hpp"
+#include "windows/inject/hook.hpp"
+#include "windows/inject/image.hpp"
+#include "windows/inject/modules.hpp"
+#include "windows/session.hpp"
+#include "windows/upscalers/fsr_calls.hpp"
+
+namespace relume::windows {
 namespace {
 
+using enum FsrInterface;
+
+struct Exports {
+  const char* create;
+  const char* dispatch;
+  const char* destroy;
+};
+// In the order of FsrInterface.
+constexpr Exports exports[] = {
+    {"ffxCreateContext", "ffxDispatch", "ffxDestroyContext"},
+    {"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch", "ffxFsr3UpscalerContextDestroy"},
+    {"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale", "ffxFsr3ContextDestroy"},
+    {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", "ffxFsr2ContextDestroy"}};
+
 thread_local int depth = 0;
+auto& contexts = *new std::map<const void*, FsrContext>;  // under the session's lock, and as lasting
 
 // In ffx-api the context is the value that the first argument points to; elsewhere it is the pointer.
 const void* context_key(FsrInterface from, void* context) {
-  return from == FsrInterface::ffx_api && context != nullptr ? *static_cast<void**>(context) : context;
+  return from == ffx_api && context != nullptr ? *static_cast<void**>(context) : context;
 }
 
-template <FsrInterface from>
-long create(void* context, void* description, void* third, void* original) {
+template <FsrInterface from, class... Rest>
+int create(int (*original)(void*, const void*, Rest...), void* context, const void* description,
+           Rest... rest) {
   const Outermost outermost(depth);
-  const long status = call_original(original, context, description, third);
-  if (outermost && status == 0 && description != nullptr) {
-    in_session(
-        [&](Session& session) { session.context_created(from, context_key(from, context), description); });
-  }
+  const int status = original(context, description, rest...);
+  if (!outermost || status != 0 || description == nullptr) return status;
+  in_session([&](Session& session) {
+    const std::optional<FsrContext> made = read_context(from, description);
+    if (!made) return;
+    contexts[context_key(from, context)] = *made;
+    session.end_context(context_key(from, context));
+    session.log().once(hosts::lines::fsr_context, made->flags, made->has(FsrContext::inverted_depth),
+                       made->has(FsrContext::display_size_motion));
+  });
   return status;
 }
 
-template <FsrInterface from>
-long dispatch(void* context, void* description, void* third, void* original) {
+template <FsrInterface from, class... Rest>
+int destroy(int (*original)(void*, Rest...), void* context, Rest... rest) {
   const Outermost outermost(depth);
-  Session::Step afterwards;
-  if (outermost && description != nullptr) {
-    in_session([&](Session& session) {
-      afterwards = session.dispatch(from, context_key(from, context), description);
+  if (outermost) {
+    in_running_session([&](Session& session) {
+      contexts.erase(context_key(from, context));
+      session.end_context(context_key(from, context));
     });
   }
-  // Outside the session's lock: frame generation presents from inside FSR's own locks.
-  const long status = call_original(original, context, description, third);
-  if (afterwards) in_session([&](Session&) { afterwards(status == 0); });
-  return status;
+  return original(context, rest...);
 }
 
 template <FsrInterface from>
-void hook_pair(HMODULE module, const char* create_name, const char* dispatch_name) {
-  hook_export(module, create_name, create<from>);
-  hook_export(module, dispatch_name, dispatch<from>);
+int dispatch(int (*original)(void*, const void*), void* context, const void* description) {
+  const Outermost outermost(depth);
+  if (!outermost || description == nullptr || !is_upscale(from, description)) {
+    return original(context, description);
+  }
+  UpscaleCall call;
+  Session::Decision decision;
+  std::vector<std::byte> changed;
+  in_session([&](Session& session) {
+    if (!session.settings()->use_fsr) return;
+    if (from == ffx_api) session.log().once(hosts::lines::first_dispatch, ffx_upscale_type);
+    const void* key = context_key(from, context);
+    try {
+      call = read_upscale(from, description, contexts.contains(key) ? &contexts.at(key) : nullptr);
+    } catch (const Failure& failure) {
+      return session.pass_on(failure.what());
+    }
+    call.context = key;
+    decision = session.before_upscale(call);
+    if (decision.colour) changed = with_colour(from, description, *decision.colour);
+  });
+  // Outside the session's lock: frame generation presents from inside FSR's own locks.
+  const int status = original(context, changed.empty() ? description : changed.data());
+  if (decision.wants_output && status == 0) in_session([&](Session& session) { session.after_upscale(call); });
+  return status;
+}
+
+template <FsrInterface from, class... Allocator>
+void hook_interface(HMODULE module) {
+  const Exports& names = exports[static_cast<int>(from)];
+  hook_export<create<from, Allocator...>>(module, names.create);
+  hook_export<dispatch<from>>(module, names.dispatch);
+  hook_export<destroy<from, Allocator...>>(module, names.destroy);
 }
 
 }  // namespace
 
-// By export and not by file name: games rename these libraries, or export the functions themselves.
+// By export and not by file name: games rename these libraries.
 void hook_fsr_exports(HMODULE module) {
-  using enum FsrInterface;
-  hook_pair<ffx_api>(module, "ffxCreateContext", "ffxDispatch");
-  hook_pair<fsr3_upscaler>(module, "ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch");
-  hook_pair<fsr3_wrapper>(module, "ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale");
-  hook_pair<fsr2>(module, "ffxFsr2ContextCreate", "ffxFsr2ContextDispatch");
+  if (module == GetModuleHandleW(nullptr)) return;  // a program calls its own functions through no table
+  hook_interface<ffx_api, const void*>(module);
+  hook_interface<fsr3_upscaler>(module);
+  hook_interface<fsr3_wrapper>(module);
+  hook_interface<fsr2>(module);
 }
 
-}  // namespace relume::d3d12
+std::string why_no_fsr_calls() {
+  // Some programs export the names with C++'s decoration.
+  const Image program(GetModuleHandleW(nullptr));
+  if (std::ranges::any_of(exports, [&](const Exports& names) { return program.exports_name_with(names.dispatch); })) {
+    return "FSR is built into the game's program, where relume cannot reach it. Run without FSR (BackBuffer=on)";
+  }
+  std::string loaded;
+  for (const HMODULE module : loaded_modules()) {
+    const std::string name = module_name(module);
+    for (const char* start : {"amd_fidelityfx", "ffx_", "libxess", "nvngx_dlss"}) {
+      if (name.starts_with(start)) loaded += (loaded.empty() ? "" : ", ") + name;
+    }
+  }
+  return "no FSR call has been seen. Turn FSR on in the game, or run without FSR (BackBuffer=on). Upscaler "
+         "libraries loaded: " +
+         (loaded.empty() ? "none" : loaded);
+}
+
+}  // namespace relume::windows

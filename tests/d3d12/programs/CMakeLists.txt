@@ -10,8 +10,14 @@ add_library(amdhip64_7 SHARED hip_standin.cpp)
 target_compile_options(amdhip64_7 PRIVATE -O2)
 target_link_libraries(amdhip64_7 PRIVATE relume_cpu relume_formats)
 
-add_executable(game game.cpp)
-target_link_libraries(game PRIVATE amd_fidelityfx_dx12 relume_base d3d12 dxgi version winmm)
+add_library(game_code OBJECT game.cpp)
+target_link_libraries(game_code PUBLIC relume_base d3d12 dxgi version winmm)
+add_executable(game)
+target_link_libraries(game PRIVATE game_code amd_fidelityfx_dx12)
+add_executable(game_with_fsr fsr_standin.cpp)
+target_link_libraries(game_with_fsr PRIVATE game_code)
+
+add_executable(loader loader.cpp)
 
 add_executable(imgui_example ${imgui}/examples/example_win32_directx12/main.cpp ${imgui}/imgui_demo.cpp
                ${imgui}/backends/imgui_impl_win32.cpp)

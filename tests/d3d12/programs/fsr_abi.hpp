@@ -67,6 +67,7 @@ struct Call {
   struct Texture {
     void* resource;
     Size size;
+    std::uint32_t state;
   };
   void* list;
   Texture colour, depth, motion, exposure, output;
@@ -84,56 +85,86 @@ struct Call {
   } end;
 };
 
-struct Interface {
+// A state as Direct3D 12 and each generation of FSR number it.
+enum Generation { stand_alone_fsr2, first_sdk, later_sdk };
+struct NamedState {
+  std::uint32_t direct3d;
+  std::uint32_t values[3];
+};
+inline const std::map<std::string, NamedState> states{{"writable", {0x8, {0x1, 0x1, 0x2}}},
+                                                      {"readable", {0x40, {0x2, 0x2, 0x4}}},
+                                                      {"copy", {0x800, {0x4, 0x8, 0x10}}},
+                                                      {"generic", {0xAC3, {0x6, 0xA, 0x14}}},
+                                                      {"unnamed", {0x40, {0x3, 0x3, 0x6}}}};
+
+struct Exports {
   const char* create;
   const char* dispatch;
-  std::vector<std::byte> (*lay_out)(const Call&);
+  const char* destroy;
 };
 
-template <class Resource, int count, bool has_output_size, std::uint32_t input_state,
-          std::uint32_t output_state>
+struct Interface {
+  Exports exports;
+  Generation generation;
+  std::vector<std::byte> (*lay_out)(const Call&);
+  Call::Texture (*colour_in)(const void* description);
+};
+
+template <class Resource, int count, bool has_output_size>
 std::vector<std::byte> lay_out(const Call& call) {
   std::vector<std::byte> bytes;
   const auto put = [&](const auto& value) {
     const auto* first = reinterpret_cast<const std::byte*>(&value);
     bytes.insert(bytes.end(), first, first + sizeof value);  // NOLINT(bugprone-sizeof-expression)
   };
-  const auto put_texture = [&](Call::Texture texture, std::uint32_t state) {
-    put(Resource{.resource = texture.resource, .extent = {2, 1, texture.size, 1, 1}, .state = state});
+  const auto put_texture = [&](Call::Texture texture) {
+    put(Resource{.resource = texture.resource, .extent = {2, 1, texture.size, 1, 1}, .state = texture.state});
   };
   if (std::is_same_v<Resource, ApiResource>) put(ApiCreate{0x10001}.type), put(nullptr);
   put(call.list);
-  for (const Call::Texture texture : {call.colour, call.depth, call.motion, call.exposure, {}, {}})
-    put_texture(texture, input_state);
-  for (int internal = 7; internal < count; ++internal) put_texture(call.depth, output_state);
-  put_texture(call.output, output_state);
+  for (const Call::Texture texture : {call.colour, call.depth, call.motion, call.exposure, {}, {}}) {
+    put_texture(texture);
+  }
+  for (int internal = 7; internal < count; ++internal) put_texture(call.depth);
+  put_texture(call.output);
   put(call.start);
   if (has_output_size) put(call.output_size);
   put(call.end);
-  bytes.resize(2048);
+  bytes.resize(bytes.size() + 208);  // the rest of FSR 2.2's
   return bytes;
 }
 
-// Inputs are declared readable by compute shaders, and the output writable, in each one's own bits.
+template <class Resource>
+Call::Texture colour_in(const void* description) {
+  Resource colour{};
+  const int offset = std::is_same_v<Resource, ApiResource> ? 24 : 8;
+  std::memcpy(&colour, static_cast<const std::byte*>(description) + offset, sizeof colour);
+  return {colour.resource, colour.extent.size, colour.state};
+}
+
+template <class Resource, int count, bool has_output_size>
+Interface make_interface(Exports exports, Generation generation = later_sdk) {
+  return {exports, generation, lay_out<Resource, count, has_output_size>, colour_in<Resource>};
+}
+
+inline constexpr Exports api{"ffxCreateContext", "ffxDispatch", "ffxDestroyContext"};
+inline constexpr Exports upscaler{"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch",
+                                  "ffxFsr3UpscalerContextDestroy"};
+inline constexpr Exports wrapper{"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale", "ffxFsr3ContextDestroy"};
+inline constexpr Exports fsr2{"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", "ffxFsr2ContextDestroy"};
+
 inline const std::map<std::string, Interface> interfaces{
-    {"api", {"ffxCreateContext", "ffxDispatch", lay_out<ApiResource, 7, true, 4, 2>}},
-    {"3.0",
-     {"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch",
-      lay_out<SdkResource, 10, false, 4, 2>}},
-    {"3.1.0",
-     {"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch", lay_out<SdkResource, 7, true, 4, 2>}},
-    {"3.1.4",
-     {"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch",
-      lay_out<SdkResource, 10, true, 4, 2>}},
-    {"wrapper3.0",
-     {"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale", lay_out<SdkResource, 7, false, 4, 2>}},
-    {"wrapper3.1",
-     {"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale", lay_out<SdkResource, 7, true, 4, 2>}},
-    {"2sdk1.0", {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", lay_out<SdkResource, 7, false, 2, 1>}},
-    {"2sdk1.1", {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", lay_out<SdkResource, 7, false, 4, 2>}},
-    {"2.2", {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", lay_out<Fsr22Resource, 7, false, 2, 1>}},
-    {"2.0", {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", lay_out<Fsr20Resource, 7, false, 2, 1>}},
-    {"altered", {"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", lay_out<Fsr22Resource, 8, false, 2, 1>}},
+    {"api", make_interface<ApiResource, 7, true>(api)},
+    {"3.0", make_interface<SdkResource, 10, false>(upscaler)},
+    {"3.1.0", make_interface<SdkResource, 7, true>(upscaler)},
+    {"3.1.4", make_interface<SdkResource, 10, true>(upscaler)},
+    {"wrapper3.0", make_interface<SdkResource, 7, false>(wrapper)},
+    {"wrapper3.1", make_interface<SdkResource, 7, true>(wrapper)},
+    {"2sdk1.0", make_interface<SdkResource, 7, false>(fsr2, first_sdk)},
+    {"2sdk1.1", make_interface<SdkResource, 7, false>(fsr2)},
+    {"2.2", make_interface<Fsr22Resource, 7, false>(fsr2, stand_alone_fsr2)},
+    {"2.0", make_interface<Fsr20Resource, 7, false>(fsr2, stand_alone_fsr2)},
+    {"altered", make_interface<Fsr22Resource, 8, false>(fsr2, stand_alone_fsr2)},
 };
 
 }  // namespace relume::test::fsr

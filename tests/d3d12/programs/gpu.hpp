@@ -4,13 +4,18 @@
 #include <d3d12.h>
 #include <wrl/client.h>
 
+#include <atomic>
 #include <cstring>
 #include <map>
+#include <mutex>
+#include <set>
 #include <source_location>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/size.hpp"
+#include "frame/image.hpp"
+#include "hook.hpp"
 
 namespace relume::test {
 
@@ -23,50 +28,74 @@ inline void must(HRESULT result, std::source_location place = std::source_locati
     fail(Fault::device, "{}:{}: {:#x}", place.file_name(), place.line(), static_cast<unsigned>(result));
 }
 
-// Puts a function into a vtable, as another tool would. Each instantiation hooks once.
-template <int slot, class Function, int instance = 0>
-struct Hook {
-  static inline Function* earlier = nullptr;
+// Wine does not check barriers, so this follows every one, the proxy's included.
+struct Barriers {
+  static inline std::mutex mutex;
+  static inline std::map<ID3D12Resource*, State> states;
+  // Declared readable to FSR, which never checks: their true state could be any.
+  static inline std::set<ID3D12Resource*> trusted;
+  static inline std::atomic<const char*> fault = nullptr;
 
-  static void install(void* object, Function* replacement) {
-    if (earlier != nullptr) return;
-    auto** place = *static_cast<Function***>(object) + slot;
-    DWORD protection = 0;
-    VirtualProtect(reinterpret_cast<void*>(place), sizeof(void*), PAGE_EXECUTE_READWRITE, &protection);
-    earlier = std::exchange(*place, replacement);
+  static void set(ID3D12Resource* resource, State state) {
+    const std::scoped_lock lock(mutex);
+    states[resource] = state;
+  }
+
+  static void follow(const D3D12_RESOURCE_TRANSITION_BARRIER& barrier, bool is_games) {
+    const std::scoped_lock lock(mutex);
+    if (!is_games && trusted.contains(barrier.pResource)) fault = "a barrier names an input that was declared readable";
+    const auto known = states.find(barrier.pResource);
+    if (known != states.end() && std::exchange(known->second, barrier.StateAfter) != barrier.StateBefore) {
+      fault = "a texture was not in the state that a barrier said";
+    }
   }
 };
 
-// Wine does not check barriers, so this follows every one, the proxy's included.
-inline std::map<ID3D12Resource*, State> texture_states;
-inline int wrong_barriers = 0;
-
 struct Texture {
   ComPtr<ID3D12Resource> resource;
-  Size size;
+  Size size;  // of the part in use
   int pixel_bytes = 0;
   State state{};
 };
 
+template <class Pixel>
+Pixels paint(const Texture& texture, Pixel pixel) {
+  Pixels pixels(texture.size.area() * texture.pixel_bytes);
+  for (std::size_t index = 0; index < texture.size.area(); ++index) {
+    const frame::Texel texel = pixel(index % texture.size.width, index / texture.size.width);
+    std::memcpy(&pixels[index * texture.pixel_bytes], &texel, texture.pixel_bytes);
+  }
+  return pixels;
+}
+
 struct Gpu {
-  Gpu() {
-    must(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
+  // The game's own calls go past both hooks.
+  using BarrierHook = Hook<26, void(void*, UINT, const D3D12_RESOURCE_BARRIER*)>;
+  using CreateHook = Hook<27, HRESULT(void*, const D3D12_HEAP_PROPERTIES*, int, const D3D12_RESOURCE_DESC*, State,
+                                      const void*, REFIID, void**)>;
+  static inline std::atomic<int> proxy_resources = 0;
+
+  explicit Gpu(IUnknown* adapter) {
+    must(D3D12CreateDevice(adapter, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
     const D3D12_COMMAND_QUEUE_DESC direct{};
     must(device->CreateCommandQueue(&direct, IID_PPV_ARGS(&queue)));
     must(device->CreateCommandAllocator(direct.Type, IID_PPV_ARGS(&allocator)));
     must(device->CreateCommandList(0, direct.Type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
     must(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
 
-    using Barriers = Hook<26, void(void*, UINT, const D3D12_RESOURCE_BARRIER*)>;
-    Barriers::install(list.Get(), [](void* list, UINT count, const D3D12_RESOURCE_BARRIER* barriers) {
+    BarrierHook::install(list.Get(), [](void* list, UINT count, const D3D12_RESOURCE_BARRIER* barriers) {
       for (const D3D12_RESOURCE_BARRIER* barrier = barriers; barrier != barriers + count; ++barrier) {
-        const auto known = texture_states.find(barrier->Transition.pResource);
-        if (barrier->Type != D3D12_RESOURCE_BARRIER_TYPE_TRANSITION || known == texture_states.end())
-          continue;
-        if (std::exchange(known->second, barrier->Transition.StateAfter) != barrier->Transition.StateBefore)
-          ++wrong_barriers;
+        if (barrier->Type == D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) Barriers::follow(barrier->Transition, false);
       }
-      Barriers::earlier(list, count, barriers);
+      BarrierHook::earlier(list, count, barriers);
+    });
+    CreateHook::install(device.Get(), [](void* self, const D3D12_HEAP_PROPERTIES* heap, int flags,
+                                         const D3D12_RESOURCE_DESC* description, State state, const void* clear,
+                                         REFIID type, void** made) {
+      ++proxy_resources;
+      const HRESULT result = CreateHook::earlier(self, heap, flags, description, state, clear, type, made);
+      if (SUCCEEDED(result)) Barriers::set(static_cast<ID3D12Resource*>(*made), state);
+      return result;
     });
   }
 
@@ -74,14 +103,13 @@ struct Gpu {
                                             State state) const {
     const D3D12_HEAP_PROPERTIES heap{type};
     ComPtr<ID3D12Resource> resource;
-    must(device->CreateCommittedResource(&heap, D3D12_HEAP_FLAG_NONE, &description, state, nullptr,
-                                         IID_PPV_ARGS(&resource)));
+    must(CreateHook::earlier(device.Get(), &heap, 0, &description, state, nullptr, IID_PPV_ARGS(&resource)));
+    Barriers::set(resource.Get(), state);
     return resource;
   }
 
   [[nodiscard]] Texture make_texture(int format, Size size, int pixel_bytes, State state,
                                      D3D12_RESOURCE_FLAGS flags = {}) const {
-    if (format == DXGI_FORMAT_R9G9B9E5_SHAREDEXP) format = disguised_format;
     const D3D12_RESOURCE_DESC description{D3D12_RESOURCE_DIMENSION_TEXTURE2D,
                                           0,
                                           static_cast<UINT>(size.width),
@@ -92,21 +120,21 @@ struct Gpu {
                                           {1, 0},
                                           D3D12_TEXTURE_LAYOUT_UNKNOWN,
                                           flags};
-    Texture texture{make(D3D12_HEAP_TYPE_DEFAULT, description, state), size, pixel_bytes, state};
-    texture_states[texture.resource.Get()] = state;
-    if (format == disguised_format) supply_shared_exponent_format(texture.resource.Get());
-    return texture;
+    return {make(D3D12_HEAP_TYPE_DEFAULT, description, state), size, pixel_bytes, state};
+  }
+
+  void transition(ID3D12Resource* resource, State from, State to) const {
+    if (from == to) return;
+    const D3D12_RESOURCE_BARRIER barrier{.Transition = {resource, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, from, to}};
+    Barriers::follow(barrier.Transition, true);
+    BarrierHook::earlier(list.Get(), 1, &barrier);
   }
 
   template <class Commands>
   void in_state(const Texture& texture, State state, Commands commands) const {
-    D3D12_RESOURCE_BARRIER barrier{.Transition = {texture.resource.Get(),
-                                                  D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, texture.state,
-                                                  state}};
-    list->ResourceBarrier(1, &barrier);
+    transition(texture.resource.Get(), texture.state, state);
     commands();
-    std::swap(barrier.Transition.StateBefore, barrier.Transition.StateAfter);
-    list->ResourceBarrier(1, &barrier);
+    transition(texture.resource.Get(), state, texture.state);
   }
 
   void upload(const Texture& texture, const Pixels& pixels) {
@@ -155,55 +183,10 @@ struct Gpu {
         buffer.Get(),
         D3D12_TEXTURE_COPY_TYPE_PLACED_FOOTPRINT,
         {{0, {texture.resource->GetDesc().Format, static_cast<UINT>(texture.size.width), height, 1, pitch}}}};
+    const D3D12_BOX in_use{0, 0, 0, static_cast<UINT>(texture.size.width), height, 1};
     in_state(texture, up ? D3D12_RESOURCE_STATE_COPY_DEST : D3D12_RESOURCE_STATE_COPY_SOURCE,
-             [&] { list->CopyTextureRegion(up ? &whole : &rows, 0, 0, 0, up ? &rows : &whole, nullptr); });
+             [&] { list->CopyTextureRegion(up ? &whole : &rows, 0, 0, 0, up ? &rows : &whole, &in_use); });
     transfers.push_back({buffer, mapped, pitch, row_bytes, up ? nullptr : &pixels});
-  }
-
-  // Wine 8 has no R9G9B9E5 textures. Their bits are only ever copied, so integer ones can pass for them.
-  static constexpr DXGI_FORMAT disguised_format = DXGI_FORMAT_R32_UINT;
-  void supply_shared_exponent_format(ID3D12Resource* texture) const {
-    using Describe = Hook<10, D3D12_RESOURCE_DESC*(void*, D3D12_RESOURCE_DESC*)>;
-    Describe::install(texture, [](void* self, D3D12_RESOURCE_DESC* result) {
-      if (Describe::earlier(self, result)->Format == disguised_format)
-        result->Format = DXGI_FORMAT_R9G9B9E5_SHAREDEXP;
-      return result;
-    });
-    using Place = D3D12_TEXTURE_COPY_LOCATION;
-    using Copy = Hook<16, void(void*, const Place*, UINT, UINT, UINT, const Place*, const D3D12_BOX*)>;
-    Copy::install(list.Get(), [](void* self, const Place* to, UINT x, UINT y, UINT z, const Place* from,
-                                 const D3D12_BOX* box) {
-      Place places[] = {*to, *from};
-      for (Place& place : places) {
-        DXGI_FORMAT& format = place.PlacedFootprint.Footprint.Format;
-        if (format == DXGI_FORMAT_R9G9B9E5_SHAREDEXP) format = disguised_format;
-      }
-      Copy::earlier(self, places, x, y, z, places + 1, box);
-    });
-  }
-
-  // Wine has no CreateSharedHandle. This one puts shared buffers where the CPU sees them, for
-  // hip_standin.cpp.
-  void supply_shared_handles() const {
-    using Create = Hook<27, HRESULT(void*, const D3D12_HEAP_PROPERTIES*, int, const void*, int, const void*,
-                                    const void*, void**)>;
-    Create::install(device.Get(),
-                    [](void* self, const D3D12_HEAP_PROPERTIES* heap, int flags, const void* description,
-                       int state, const void* clear, const void* type, void** made) {
-                      const D3D12_HEAP_PROPERTIES visible{
-                          D3D12_HEAP_TYPE_CUSTOM, D3D12_CPU_PAGE_PROPERTY_WRITE_BACK, D3D12_MEMORY_POOL_L0};
-                      return Create::earlier(self, flags == D3D12_HEAP_FLAG_SHARED ? &visible : heap, 0,
-                                             description, state, clear, type, made);
-                    });
-    using Share = Hook<31, HRESULT(void*, IUnknown*, void*, DWORD, void*, HANDLE*)>;
-    Share::install(device.Get(), [](void*, IUnknown* object, void*, DWORD, void*, HANDLE* handle) {
-      *handle = CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0, sizeof(void*), nullptr);
-      auto** pointer = static_cast<void**>(MapViewOfFile(*handle, FILE_MAP_WRITE, 0, 0, 0));
-      *pointer = object;
-      ComPtr<ID3D12Resource> buffer;
-      return SUCCEEDED(object->QueryInterface(IID_PPV_ARGS(&buffer))) ? buffer->Map(0, nullptr, pointer)
-                                                                      : S_OK;
-    });
   }
 
   struct Transfer {

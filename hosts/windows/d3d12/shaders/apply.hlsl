@@ -1,7 +1,8 @@
 // Applies a residual to the game's colour, as Source::apply in src/frame does. Pixels are packed by hand in
-// buffers, so the game's texture need not be a UAV, and a pixel that does not change keeps its bits.
+// buffers, so any format can be written, and a pixel that does not change keeps its bits.
 cbuffer Constants : register(b0) {
   uint2 size;
+  uint2 residual_size;  // another only for an older frame's residual, under dynamic resolution
   uint colour_pitch;
   uint pixel_words;
   uint residual_at;
@@ -10,17 +11,21 @@ cbuffer Constants : register(b0) {
   uint curve;
   float colour_strength;
   uint untouched_columns;
+  uint access;
 };
 
 RWStructuredBuffer<uint> slot : register(u0);
 RWStructuredBuffer<uint> original : register(u1);
 RWStructuredBuffer<uint> state : register(u2);
 RWStructuredBuffer<uint> result : register(u3);
+RWTexture2D<float4> float_output : register(u4);
+RWTexture2D<unorm float4> unorm_output : register(u5);
 
-// Numbered as in relume.h.
+// Numbered as in relume.h and recorder.cpp.
 static const uint rgba8 = 1, bgra8 = 2, rgb10a2 = 3, rgba16 = 5, r11g11b10f = 6, r9g9b9e5 = 7, rgba16f = 8;
 static const uint display = 0, pq = 3;
 static const uint reinhard = 0, srgb = 1, shoulder = 2;
+static const uint by_float_output = 3, by_unorm_output = 4;
 
 static const uint used_exposure_word = 32;
 static const uint state_applies = 2;
@@ -169,9 +174,11 @@ void main(uint3 thread : SV_DispatchThreadID) {
   if (pixel_words > 1) texel.y = original[at + 1];
   if (pixel_words > 2) texel.zw = uint2(original[at + 2], original[at + 3]);
 
+  const uint4 before = texel;
   const float exposure = asfloat(slot[used_exposure_word]);
   if (state[state_applies] != 0 && exposure > 0 && thread.x >= untouched_columns) {
-    const uint place = residual_at + 2 * (thread.y * size.x + thread.x);
+    const uint2 nearest = (2 * thread.xy + 1) * residual_size / (2 * size);
+    const uint place = residual_at + 2 * (nearest.y * residual_size.x + nearest.x);
     const float3 residual = from_halves(uint2(slot[place], slot[place + 1]));
     const float3 colour = decode(texel);
     if (any(residual != 0) && is_finite(residual) && is_finite(colour)) {
@@ -179,10 +186,16 @@ void main(uint3 thread : SV_DispatchThreadID) {
     }
   }
 
-  result[at] = texel.x;
-  if (pixel_words > 1) result[at + 1] = texel.y;
-  if (pixel_words > 2) {
-    result[at + 2] = texel.z;
-    result[at + 3] = texel.w;
+  [branch] if (access == by_float_output) {
+    if (any(texel != before)) float_output[thread.xy] = float4(decode(texel), float_output[thread.xy].a);
+  } else if (access == by_unorm_output) {
+    if (any(texel != before)) unorm_output[thread.xy] = float4(decode(texel), unorm_output[thread.xy].a);
+  } else {
+    result[at] = texel.x;
+    if (pixel_words > 1) result[at + 1] = texel.y;
+    if (pixel_words > 2) {
+      result[at + 2] = texel.z;
+      result[at + 3] = texel.w;
+    }
   }
 }

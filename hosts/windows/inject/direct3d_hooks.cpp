@@ -1,0 +1,165 @@
+// From the factory to the swap chain to Present, and the queues' submissions.
+#include "windows/inject/direct3d_hooks.hpp"
+
+#include <tuple>
+
+#include "common/text.hpp"
+#include "windows/inject/hook.hpp"
+#include "windows/inject/modules.hpp"
+#include "windows/session.hpp"
+
+namespace relume::windows {
+namespace {
+
+using Microsoft::WRL::ComPtr;
+
+// A swap chain does not tell these two, so they ride on it as private data, and end with it.
+constexpr GUID queue_key{0x6b1f3c52, 0x8d07, 0x4a9e, {0x91, 0x3c, 0x52, 0xe4, 0x0b, 0x77, 0xa1, 0x01}};
+constexpr GUID colour_space_key{0x6b1f3c52, 0x8d07, 0x4a9e, {0x91, 0x3c, 0x52, 0xe4, 0x0b, 0x77, 0xa1, 0x02}};
+
+thread_local int present_depth = 0;
+
+template <class Value>
+bool read_private(IDXGISwapChain* chain, const GUID& key, Value* value) {
+  UINT bytes = sizeof(Value);  // NOLINT(bugprone-sizeof-expression): it may be a pointer
+  return SUCCEEDED(chain->GetPrivateData(key, &bytes, static_cast<void*>(value)));
+}
+
+// A removed device cannot be made anew while anything of ours holds it.
+void release_removed_devices() {
+  in_running_session([](Session& session) { session.release_removed_devices(); });
+}
+
+void before_present(IDXGISwapChain* chain) {
+  d3d12::Screen screen;
+  if (!read_private(chain, queue_key, screen.queue.GetAddressOf())) return;
+  if (FAILED(chain->QueryInterface(IID_PPV_ARGS(&screen.chain)))) return;
+  read_private(chain, colour_space_key, &screen.colour_space);
+  in_session([&](Session& session) { session.present(screen); });
+}
+
+template <class... Rest>
+HRESULT present(HRESULT (*original)(IDXGISwapChain*, UINT, UINT, Rest...), IDXGISwapChain* chain,
+                UINT interval, UINT flags, Rest... rest) {
+  const Outermost outermost(present_depth);
+  if (outermost && (flags & DXGI_PRESENT_TEST) == 0) before_present(chain);
+  const HRESULT result = original(chain, interval, flags, rest...);
+  if (FAILED(result)) release_removed_devices();
+  return result;
+}
+
+template <class... Rest>
+HRESULT resize(HRESULT (*original)(IDXGISwapChain*, UINT, UINT, UINT, DXGI_FORMAT, UINT, Rest...),
+               IDXGISwapChain* chain, UINT count, UINT width, UINT height, DXGI_FORMAT format, UINT flags,
+               Rest... rest) {
+  if (ComPtr<ID3D12CommandQueue> queue; read_private(chain, queue_key, queue.GetAddressOf())) {
+    in_session([](Session& session) { session.leave_back_buffers(); });
+  }
+  const HRESULT result = original(chain, count, width, height, format, flags, rest...);
+  if (FAILED(result)) release_removed_devices();
+  return result;
+}
+
+// Chains of other APIs are given a device, not a queue.
+bool remember_queue(IDXGISwapChain* chain, IUnknown* given) {
+  ComPtr<ID3D12CommandQueue> queue;
+  return SUCCEEDED(given->QueryInterface(IID_PPV_ARGS(&queue))) &&
+         SUCCEEDED(chain->SetPrivateDataInterface(queue_key, queue.Get()));
+}
+
+HRESULT resize_with_queues(HRESULT (*original)(IDXGISwapChain*, UINT, UINT, UINT, DXGI_FORMAT, UINT,
+                                               const UINT*, IUnknown* const*),
+                           IDXGISwapChain* chain, UINT count, UINT width, UINT height, DXGI_FORMAT format,
+                           UINT flags, const UINT* nodes, IUnknown* const* queues) {
+  const HRESULT result = resize(original, chain, count, width, height, format, flags, nodes, queues);
+  if (SUCCEEDED(result) && count > 0 && queues != nullptr) remember_queue(chain, queues[0]);
+  return result;
+}
+
+HRESULT set_colour_space(HRESULT (*original)(IDXGISwapChain*, DXGI_COLOR_SPACE_TYPE), IDXGISwapChain* chain,
+                         DXGI_COLOR_SPACE_TYPE space) {
+  const HRESULT result = original(chain, space);
+  if (SUCCEEDED(result)) chain->SetPrivateData(colour_space_key, sizeof space, &space);
+  return result;
+}
+
+// Each of the four ways to make a chain takes the queue first and gives the chain last.
+template <class... Rest>
+HRESULT create_chain(HRESULT (*original)(IDXGIFactory*, IUnknown*, Rest...), IDXGIFactory* factory,
+                     IUnknown* queue, Rest... rest) {
+  const HRESULT result = original(factory, queue, rest...);
+  auto** made = std::get<sizeof...(rest) - 1>(std::tie(rest...));
+  ComPtr<IDXGISwapChain3> chain;
+  if (FAILED(result) || FAILED((*made)->QueryInterface(IID_PPV_ARGS(&chain)))) return result;
+  if (!remember_queue(chain.Get(), queue)) return result;
+  hook_method<present<>>(chain.Get(), 8, "IDXGISwapChain::Present");
+  hook_method<resize<>>(chain.Get(), 13, "IDXGISwapChain::ResizeBuffers");
+  hook_method<present<const DXGI_PRESENT_PARAMETERS*>>(chain.Get(), 22, "IDXGISwapChain1::Present1");
+  hook_method<set_colour_space>(chain.Get(), 38, "IDXGISwapChain3::SetColorSpace1");
+  hook_method<resize_with_queues>(chain.Get(), 39, "IDXGISwapChain3::ResizeBuffers1");
+  return result;
+}
+
+void hook_factory(IUnknown* made) {
+  ComPtr<IDXGIFactory2> factory;
+  if (FAILED(made->QueryInterface(IID_PPV_ARGS(&factory)))) return;
+  using Description = const DXGI_SWAP_CHAIN_DESC1*;
+  using FullScreen = const DXGI_SWAP_CHAIN_FULLSCREEN_DESC*;
+  hook_method<create_chain<DXGI_SWAP_CHAIN_DESC*, IDXGISwapChain**>>(factory.Get(), 10,
+                                                                     "IDXGIFactory::CreateSwapChain");
+  hook_method<create_chain<HWND, Description, FullScreen, IDXGIOutput*, IDXGISwapChain1**>>(
+      factory.Get(), 15, "IDXGIFactory2::CreateSwapChainForHwnd");
+  hook_method<create_chain<IUnknown*, Description, IDXGIOutput*, IDXGISwapChain1**>>(
+      factory.Get(), 16, "IDXGIFactory2::CreateSwapChainForCoreWindow");
+  hook_method<create_chain<Description, IDXGIOutput*, IDXGISwapChain1**>>(
+      factory.Get(), 24, "IDXGIFactory2::CreateSwapChainForComposition");
+}
+
+template <class... Flags>
+HRESULT create_factory(HRESULT (*original)(Flags..., REFIID, void**), Flags... flags, REFIID type,
+                       void** made) {
+  const HRESULT result = original(flags..., type, made);
+  if (SUCCEEDED(result) && made != nullptr) hook_factory(static_cast<IUnknown*>(*made));
+  return result;
+}
+
+HRESULT create_device(decltype(&D3D12CreateDevice) original, IUnknown* adapter, D3D_FEATURE_LEVEL level,
+                      REFIID type, void** made) {
+  release_removed_devices();
+  // Another tool may have saved the factory functions before we came. All factories share one table.
+  const auto create =
+      reinterpret_cast<decltype(&CreateDXGIFactory1)>(find_system_function("dxgi.dll", "CreateDXGIFactory1"));
+  if (ComPtr<IDXGIFactory1> factory; create != nullptr && SUCCEEDED(create(IID_PPV_ARGS(&factory)))) {
+    hook_factory(factory.Get());
+  }
+  return original(adapter, level, type, made);
+}
+
+void execute(void (*original)(ID3D12CommandQueue*, UINT, ID3D12CommandList* const*),
+             ID3D12CommandQueue* queue, UINT count, ID3D12CommandList* const* lists) {
+  original(queue, count, lists);
+  d3d12::FrameRing::submitted(queue, {lists, count});
+}
+
+}  // namespace
+
+// Only the system's libraries: another tool's dxgi.dll ends up calling the system's.
+void hook_direct3d_exports(HMODULE module) {
+  const std::string file = hosts::lower_case(module_file(module).string());
+  const auto is_system = [&](const char* name) {
+    return file == hosts::lower_case((system_folder() / name).string());
+  };
+  if (is_system("d3d12.dll")) hook_export<create_device>(module, "D3D12CreateDevice");
+  if (!is_system("dxgi.dll")) return;
+  hook_export<create_factory<>>(module, "CreateDXGIFactory");
+  hook_export<create_factory<>>(module, "CreateDXGIFactory1");
+  hook_export<create_factory<UINT>>(module, "CreateDXGIFactory2");
+}
+
+void hook_queues(ID3D12Device* device) {
+  for (const auto type : {D3D12_COMMAND_LIST_TYPE_DIRECT, D3D12_COMMAND_LIST_TYPE_COMPUTE}) {
+    hook_method<execute>(d3d12::make_queue(device, type).Get(), 10, "ID3D12CommandQueue::ExecuteCommandLists");
+  }
+}
+
+}  // namespace relume::windows

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <d3d12.h>
+
+namespace relume::windows {
+
+// Called under the loader's lock for every module of the process.
+void hook_direct3d_exports(HMODULE module);
+
+// From then on the transport hears of every submission to the device's queues.
+void hook_queues(ID3D12Device* device);
+
+}  // namespace relume::windows

@@ -1,0 +1,252 @@
+// One view of the test game: its textures, its FSR contexts, and an upscaler that tiles the colour 2 x 2, so
+// that the output shows what FSR was given.
+#pragma once
+
+#include <algorithm>
+
+#include "fakes.hpp"
+#include "fsr_abi.hpp"
+#include "options.hpp"
+#include "scene.hpp"
+
+extern "C" {
+void standin_set_upscaler(void (*callback)(const void* description));
+int ffxDispatch(void** context, const void* description);
+}
+
+namespace relume::test {
+
+inline int pixel_bytes() { return frame::bytes_of(format_of(number("colour"))); }
+
+inline frame::Texel scene_texel(int x, int y, int time) {
+  return frame::encode_colour(format_of(number("colour")), scene_colour(x, y, number("still") != 0 ? 0 : time),
+                              {0x80000000, 0x38000000, 0, 0x3F000000});
+}
+
+struct Picture {
+  Size size;
+  Pixels shown;
+  Pixels untouched;
+};
+
+class UpscaledView {
+ public:
+  UpscaledView(Gpu& gpu, char letter)
+      : gpu_(gpu),
+        interface_(fsr::interfaces.at(option("fsr"))),
+        library_(LoadLibraryA(option("library").c_str())),
+        largest_(letter == 's' ? Size{32, 24} : full_size()),
+        head_start_(letter == 'a' ? 0 : 50) {
+    make_colours();
+    make_guides();
+    make_contexts();
+  }
+  UpscaledView(const UpscaledView&) = delete;
+  UpscaledView& operator=(const UpscaledView&) = delete;
+  ~UpscaledView() {
+    for (void*& context : contexts_) find<int(void**, void*)>(library_, interface_.exports.destroy)(&context, nullptr);
+  }
+
+  void record(int frame, bool resets) {
+    constexpr int eighths[] = {6, 8, 4, 7, 5, 8, 5};
+    const int share = number("dynamic") != 0 ? eighths[frame % std::size(eighths)] : 8;
+    size_ = {largest_.width * share / 8, largest_.height * share / 8};
+    colour_ = &colours_.at(frame % number("textures"));
+    const auto pixel = [&](int x, int y) { return scene_texel(x % size_.width, y % size_.height, frame + head_start_); };
+    drawn_ = paint(in_use(*colour_, size_), pixel);
+    gpu_.upload(in_use(*colour_, size_), drawn_);
+    if (twin_.resource) {
+      gpu_.upload(twin_, paint(twin_, [&](int x, int y) {
+                    const frame::Rgb value = frame::decode_colour(frame::Format::r9g9b9e5, pixel(x, y)).rgb;
+                    return frame::encode_colour(frame::Format::rgba32f, value, {});
+                  }));
+    }
+    call_fsr(frame, resets);
+    const Texture output = in_use(output_, twice(size_));
+    picture_ = {output.size, {}, paint(output, pixel)};
+    gpu_.download(output, picture_.shown);
+    gpu_.download(in_use(*colour_, size_), afterwards_);
+  }
+
+  // Once the list has run.
+  [[nodiscard]] const Picture& picture() const {
+    if (afterwards_ != drawn_) fail(Fault::device, "the game's colour was changed");
+    return picture_;
+  }
+
+  // As an engine with a back end of its own does, or one that runs on Vulkan.
+  void call_with_foreign_textures() {
+    static std::array<void*, 64> zeros{};
+    void* object = option("foreign") == "zeros" ? static_cast<void*>(zeros.data()) : forbidden_object();
+    const fsr::Call::Texture texture{object, largest_, value_of("readable")};
+    dispatch({object, texture, texture, texture, {}, {object, largest_, value_of("writable")}, {{}, {}, largest_}});
+  }
+
+ private:
+  static constexpr State readable = D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
+  static constexpr State writable = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+  static inline UpscaledView* calling = nullptr;
+
+  static Size twice(Size size) { return {2 * size.width, 2 * size.height}; }
+  static Texture in_use(const Texture& texture, Size size) {
+    return {texture.resource, size, texture.pixel_bytes, texture.state};
+  }
+  static State state_of(const std::string& name) { return static_cast<State>(fsr::states.at(name).direct3d); }
+  [[nodiscard]] std::uint32_t value_of(const std::string& state) const {
+    return fsr::states.at(state).values[interface_.generation];
+  }
+  [[nodiscard]] static Size motion_size(Size render) { return (number("flags") & 2) != 0 ? twice(render) : render; }
+
+  void make_colours() {
+    const bool disguised = number("colour") == SharedExponent::format;
+    const int format = disguised ? int{SharedExponent::disguise} : number("colour");
+    for (Texture& colour : colours_) {
+      colour = gpu_.make_texture(format, largest_, pixel_bytes(), state_of(option("state")));
+    }
+    const bool can_be_written = std::set{1, 2, 9, 10, 11, 23, 24, 26, 27, 28}.contains(format);
+    output_ = gpu_.make_texture(format, twice(largest_), pixel_bytes(), state_of(option("output_state")),
+                                can_be_written ? D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS : D3D12_RESOURCE_FLAG_NONE);
+    if (!disguised) return;
+    twin_ = gpu_.make_texture(DXGI_FORMAT_R32G32B32A32_FLOAT, largest_, 16, readable);
+    SharedExponent::twin = twin_.resource.Get();
+    SharedExponent::supply(gpu_, output_.resource.Get());
+  }
+
+  void make_guides() {
+    const State state = state_of(option("state"));
+    exposure_ = gpu_.make_texture(DXGI_FORMAT_R32_FLOAT, {1, 1}, 4, state);
+    gpu_.upload(exposure_, paint(exposure_, [](int, int) { return frame::Texel{bits_as<unsigned>(scene_exposure)}; }));
+
+    const Size moving = motion_size(largest_);
+    motion_ = gpu_.make_texture(number("motion"), {moving.width + number("margin"), moving.height},
+                                number("motion") == 34 ? 4 : 8, state);
+    gpu_.upload(motion_, paint(motion_, [&](int x, int) {
+                  const float moved = x >= moving.width ? NAN : number("still") != 0 ? 0 : motion_texel;
+                  return frame::Texel{number("motion") == 16 ? bits_as<unsigned>(moved) : to_half(moved).bits};
+                }));
+
+    depth_ = gpu_.make_texture(number("depth"), {largest_.width + number("margin"), largest_.height}, 0, state,
+                               D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
+    const D3D12_DESCRIPTOR_HEAP_DESC description{D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1};
+    ComPtr<ID3D12DescriptorHeap> heap;
+    must(gpu_.device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&heap)));
+    const std::map<int, int> views{{19, 20}, {39, 40}, {40, 40}, {44, 45}, {53, 55}};
+    const D3D12_DEPTH_STENCIL_VIEW_DESC view{static_cast<DXGI_FORMAT>(views.at(number("depth"))),
+                                             D3D12_DSV_DIMENSION_TEXTURE2D};
+    const auto handle = heap->GetCPUDescriptorHandleForHeapStart();
+    gpu_.device->CreateDepthStencilView(depth_.resource.Get(), &view, handle);
+    const D3D12_RECT used{0, 0, largest_.width, largest_.height};
+    gpu_.in_state(depth_, D3D12_RESOURCE_STATE_DEPTH_WRITE, [&] {
+      gpu_.list->ClearDepthStencilView(handle, D3D12_CLEAR_FLAG_DEPTH, 1, 0, 0, nullptr);
+      gpu_.list->ClearDepthStencilView(handle, D3D12_CLEAR_FLAG_DEPTH, scene_depth, 0, 1, &used);
+    });
+    gpu_.finish();
+  }
+
+  // The first context is the one in use. Those after it have the depth the other way round.
+  void make_contexts() {
+    standin_set_upscaler([](const void* description) { calling->upscale(description); });
+    if (option("library") != imported_library) {
+      find<void(void (*)(const void*))>(library_, "standin_set_upscaler")(
+          [](const void* description) { ffxDispatch(calling->contexts_.data(), description); });
+    }
+    contexts_.resize(number("creates"));
+    for (void*& context : contexts_) {
+      const unsigned flags = number("flags") ^ (&context != contexts_.data() ? 8 : 0);
+      const fsr::Create older{flags, largest_, twice(largest_)};
+      const fsr::ApiCreate upscaler{0x10000, nullptr, flags, largest_, twice(largest_)};
+      const fsr::ApiCreate back_end{static_cast<unsigned>(number("back_end")), &upscaler};
+      find<int(void**, const void*, void*)>(library_, interface_.exports.create)(
+          &context, option("fsr") == "api" ? static_cast<const void*>(&back_end) : &older, nullptr);
+    }
+  }
+
+  void dispatch(const fsr::Call& call) {
+    calling = this;
+    const std::vector<std::byte> description = interface_.lay_out(call);
+    const bool is_imported = option("fsr") == "api" && option("library") == imported_library;
+    (is_imported ? ffxDispatch : find<decltype(ffxDispatch)>(library_, interface_.exports.dispatch))(
+        contexts_.data(), description.data());
+  }
+
+  void call_fsr(int frame, bool resets) {
+    const auto given = [&](const Texture& texture, const char* state = "state") {
+      return fsr::Call::Texture{texture.resource.Get(), texture.size, value_of(option(state))};
+    };
+    const float scale = pan / motion_texel * motion_size(size_).width / size_.width;
+    fsr::Call call{gpu_.list.Get(),
+                   given(*colour_),
+                   given(depth_),
+                   given(motion_),
+                   given(exposure_),
+                   given(output_, "output_state"),
+                   {{frame % 2 != 0 ? 0.25F : -0.25F, 0.125F}, {scale, scale}, size_},
+                   output_.size};
+    call.end.reset = resets;
+    call.end.pre_exposure = number("pre_exposure");
+    call.end.flags = number("dispatch_flags");
+
+    const std::array inputs{colour_, &depth_, &motion_, &exposure_};
+    const State declared = state_of(option("state"));
+    const bool is_readable = (declared & readable) != 0;
+    if (const std::scoped_lock lock(Barriers::mutex); is_readable) {
+      for (const Texture* input : inputs) Barriers::trusted.insert(input->resource.Get());
+    }
+    dispatch(call);
+    if (interface_.generation == fsr::stand_alone_fsr2) {
+      for (const Texture* input : inputs) {
+        if (!is_readable) gpu_.transition(input->resource.Get(), readable, declared);
+      }
+      gpu_.transition(output_.resource.Get(), writable, output_.state);
+    }
+    const std::scoped_lock lock(Barriers::mutex);
+    Barriers::trusted.clear();
+  }
+
+  // FSR makes its inputs readable unless they are declared so. FSR 2 on its own leaves them so, and its output
+  // writable; the others restore the declared states.
+  void upscale(const void* description) {
+    if (option("foreign") != "no") return;
+    const fsr::Call::Texture given = interface_.colour_in(description);
+    const auto is_named = [&](const auto& state) { return value_of(state.first) == given.state; };
+    Texture colour{static_cast<ID3D12Resource*>(given.resource), given.size, 0,
+                   state_of(std::ranges::find_if(fsr::states, is_named)->first)};
+    const D3D12_RESOURCE_DESC found = colour.resource->GetDesc();
+    if (Size{static_cast<int>(found.Width), static_cast<int>(found.Height)} != given.size ||
+        found.Format != colour_->resource->GetDesc().Format) {
+      Barriers::fault = "FSR's colour is not as described";
+    }
+
+    const D3D12_TEXTURE_COPY_LOCATION from{colour.resource.Get()};
+    const D3D12_TEXTURE_COPY_LOCATION to{output_.resource.Get()};
+    const D3D12_BOX box{0, 0, 0, static_cast<UINT>(size_.width), static_cast<UINT>(size_.height), 1};
+    gpu_.in_state(colour, D3D12_RESOURCE_STATE_COPY_SOURCE, [&] {
+      gpu_.in_state(output_, D3D12_RESOURCE_STATE_COPY_DEST, [&] {
+        for (int tile = 0; tile < 4; ++tile) {
+          gpu_.list->CopyTextureRegion(&to, tile % 2 * size_.width, tile / 2 * size_.height, 0, &from, &box);
+        }
+      });
+    });
+    if (interface_.generation != fsr::stand_alone_fsr2) return;
+    for (const Texture* input : {&colour, &depth_, &motion_, &exposure_}) {
+      if ((input->state & readable) == 0) gpu_.transition(input->resource.Get(), input->state, readable);
+    }
+    gpu_.transition(output_.resource.Get(), output_.state, writable);
+  }
+
+  Gpu& gpu_;
+  const fsr::Interface& interface_;
+  HMODULE library_;
+  Size largest_;
+  int head_start_;
+  std::vector<void*> contexts_;
+  std::array<Texture, 2> colours_;
+  Texture twin_, motion_, depth_, exposure_, output_;
+
+  Size size_;
+  Texture* colour_ = nullptr;
+  Pixels drawn_, afterwards_;
+  Picture picture_;
+};
+
+}  // namespace relume::test
