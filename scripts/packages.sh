@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build pkgconf
   libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
-  libjpeg-dev libopenexr-dev libpng-dev
+  libavif-dev libjpeg-dev libjxl-dev libjxr-dev liblcms2-dev libopenexr-dev libpng-dev libtiff-dev libwebp-dev
   glslang-tools libvulkan-dev libxcb1-dev
 )
 

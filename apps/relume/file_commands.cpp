@@ -10,6 +10,7 @@
 #include "commands.hpp"
 #include "files/compare.hpp"
 #include "files/enhance.hpp"
+#include "files/formats/formats.hpp"
 
 namespace relume::cli {
 namespace {
@@ -104,7 +105,9 @@ files::FrameRange parse_range(const std::string& text) {
 void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
   using files::History;
   command.option_defaults()->group("Renders and sequences");
-  command.add_option("--layer", options.layer, "The OpenEXR layer to enhance")->type_name("NAME");
+  command.add_option("--layer", options.layers, "An OpenEXR layer to enhance; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("NAME");
   command.add_option("--motion-layer", options.motion_layer, "The layer with motion vectors")
       ->type_name("NAME");
   command.add_option("--depth-layer", options.depth_layer, "The layer with distances")->type_name("NAME");
@@ -129,7 +132,7 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
       ->type_name("A-B");
   add_number(command, "--warmup", options.warmup,
              "Frames to run, unwritten, before --frames or --resume starts", 0, 1000);
-  command.add_flag("--resume", options.resume, "Skip inputs whose result exists");
+  command.add_flag("--resume", options.resume, "Skip inputs whose result is whole and up to date");
   command.add_option("--dump", options.dump_folder, "Also write raw dumps, which enhance can replay")
       ->type_name("FOLDER");
 }
@@ -147,9 +150,7 @@ void add_video_options(CLI::App& command, EnhanceOptions& options) {
 void add_enhance(CLI::App& app) {
   const auto options = std::make_shared<EnhanceOptions>();
   CLI::App& command = *app.add_subcommand("enhance", "Put pictures, renders or video through the network");
-  command
-      .add_option("INPUT", options->inputs,
-                  "PNG, JPEG, OpenEXR, video, dump, folder, glob, name_####.exr, or -")
+  command.add_option("INPUT", options->inputs, "A picture, video, dump, folder, glob, name_####.exr, or -")
       ->required()
       ->type_name("");
   command
@@ -157,8 +158,11 @@ void add_enhance(CLI::App& app) {
                   "A file, a folder/ or name_####.png; by default NAME.enhanced.EXT")
       ->type_name("PATH");
   command.add_option("--format", options->format, "Of the pictures written; by default that of each input")
-      ->check(CLI::IsMember({"png", "jpg", "exr"}))
-      ->option_text("png|jpg|exr");
+      ->check(CLI::IsMember(files::written_extensions(true)))
+      ->option_text(fmt::format("{}", fmt::join(files::written_extensions(false), "|")));
+  add_choice(command, "--view", options->view,
+             "When linear light goes to PNG or video, filmic rolls highlights off",
+             {{"standard", files::View::standard}, {"filmic", files::View::filmic}});
   command.add_flag("--side-by-side", options->side_by_side,
                    "Write the input and the result next to each other");
   CLI::Option* model = add_model_option(command, options->model);
@@ -185,7 +189,7 @@ void add_compare(CLI::App& app) {
   };
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *app.add_subcommand("compare", "Measure how two pictures differ");
-  command.add_option("A", arguments->first, "A PNG, JPEG or OpenEXR picture")->required()->type_name("");
+  command.add_option("A", arguments->first, "A picture")->required()->type_name("");
   command.add_option("B", arguments->second, "Another of the same size")->required()->type_name("");
   add_json_flag(command, arguments->json);
   command.callback([arguments] {

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/utf8.hpp"
+#include "files/conversion.hpp"
+#include "files/cropping.hpp"
 #include "files/picture_file.hpp"
 
 namespace relume::files {
@@ -114,8 +116,11 @@ Difference compare(const Picture& first, const Picture& second) {
 }
 
 Difference compare_files(const std::filesystem::path& first, const std::filesystem::path& second) {
-  const Picture a = read_picture(first);
-  const Picture b = read_picture(second);
+  Picture a = read_picture(first);
+  Picture b = read_picture(second);
+  if (a.window() != b.window()) {
+    for (Picture* picture : {&a, &b}) *picture = in_window(*picture, picture->frame());
+  }
   return about_file(utf8_path(first.string() + " and " + second.string()), [&] { return compare(a, b); });
 }
 

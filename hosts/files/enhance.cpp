@@ -31,12 +31,13 @@ bool enhance(const EnhanceOptions& options) {
   Enhancer enhancer(options);
   if (wants_raw_frames(options)) {
     enhance_raw_frames(enhancer, options);
-    return true;
+    return !enhancer.lost_a_dump();
   }
 
   Work work = plan_work(options);
   std::size_t failures = work.problems.size();
   for (const std::string& problem : work.problems) say(problem);
+  for (const std::string& note : work.notes) say(note);
   if (work.already_done > 0 && !options.quiet) say(fmt::format("{} already done", work.already_done));
 
   std::vector<Task> videos;
@@ -52,7 +53,7 @@ bool enhance(const EnhanceOptions& options) {
       ++failures;
     }
   }
-  return failures == 0;
+  return failures == 0 && !enhancer.lost_a_dump();
 }
 
 }  // namespace relume::files

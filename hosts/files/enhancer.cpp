@@ -1,11 +1,14 @@
 #include "files/enhancer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "base/utf8.hpp"
 #include "files/console.hpp"
+#include "files/cropping.hpp"
+#include "files/hidden_pixels.hpp"
 #include "files/picture_file.hpp"
 
 namespace relume::files {
@@ -27,12 +30,19 @@ api::Model load_model(const EnhanceOptions& options) {
   return api::Model::load_default();
 }
 
+relume_encoding encoding_of(const Picture& picture) {
+  if (picture.samples() == Samples::f32 || picture.colour.transfer == Transfer::linear) {
+    return RELUME_ENCODING_LINEAR;
+  }
+  return picture.colour.transfer == Transfer::pq ? RELUME_ENCODING_PQ : RELUME_ENCODING_DISPLAY;
+}
+
 // A dump holds floats whatever its encoding, but a Picture's floats mean linear light.
-Picture as_codes(const Picture& floats) {
+Picture as_codes(const Picture& floats, relume_encoding encoding) {
+  constexpr CodePoints hdr10{.primaries = 9, .transfer = 16};
   Picture codes = floats.blank(floats.size(), Samples::u16);
-  const std::size_t row = 4 * static_cast<std::size_t>(floats.size().width);
-  for (int y = 0; y < floats.size().height; ++y)
-    store_row(floats.pixels<float>().subspan(y * row, row), codes, y);
+  if (encoding == RELUME_ENCODING_PQ) codes.colour = colour_space_of(hdr10);
+  change_rows(floats, codes, [](std::span<float>) {});
   return codes;
 }
 
@@ -64,66 +74,119 @@ void Enhancer::open() try {
       },
       nullptr);
   if (!options_.mask.empty()) mask_ = read_picture(utf8_path(options_.mask));
-  const api::Model model = load_model(options_);
-  const api::Device device(options_.device);
+  model_ = load_model(options_);
+  device_ = api::Device(options_.device);
   if (options_.device == "auto" && !options_.quiet) {
-    const relume_device_info info = device.info();
+    const relume_device_info info = device_.info();
     say(fmt::format("using {} ({})", info.id, info.name));
   }
-  pass_ = api::Pass(device, model);
+  api::Pass& first = tracks_.emplace_back(api::Pass(device_, model_)).pass;
   if (!options_.dump_folder.empty()) {
     std::filesystem::create_directories(utf8_path(options_.dump_folder));
-    pass_.dump(options_.dump_folder, std::numeric_limits<std::uint32_t>::max());
+    first.dump(options_.dump_folder, std::numeric_limits<std::uint32_t>::max());
   }
 } catch (const std::runtime_error& error) {
   throw JobFailure(error.what());
 }
 
-relume_frame Enhancer::describe(const Frame& frame) const {
-  const bool linear = frame.picture.samples() == Samples::f32;
+Enhancer::Track& Enhancer::track_of(const Frame& frame) {
+  if (tracks_.empty()) open();
+  while (tracks_.size() <= frame.track) tracks_.emplace_back(api::Pass(device_, model_));
+  return tracks_[frame.track];
+}
+
+// History needs a window that stays put while the data's own moves. A picture that stands alone is cut to its
+// subject, whose result then does not depend on where in a surround it lies.
+Window Enhancer::canvas_for(const Frame& frame, const Track& track) const {
+  const Picture& picture = frame.picture;
+  if (uses_history(frame) || frame.depth || mask_) {
+    const Window whole = around(picture.frame(), picture.window());
+    return frame.follows && picture.placement && picture.frame() == track.frame ? around(whole, track.canvas)
+                                                                                : whole;
+  }
+  if (!options_.dump_folder.empty()) return picture.window();
+  return subject_of(picture, encoding_of(picture) != RELUME_ENCODING_DISPLAY);
+}
+
+relume_frame Enhancer::describe(const Picture& picture, const Frame& frame, bool history) const {
   relume_frame job = relume_frame_init();
-  job.colour = image_of(frame.picture);
-  job.encoding = linear ? RELUME_ENCODING_LINEAR : frame.pq ? RELUME_ENCODING_PQ : RELUME_ENCODING_DISPLAY;
+  job.colour = image_of(picture);
+  job.encoding = encoding_of(picture);
   job.exposure = options_.exposure;
-  if (linear && frame.picture.has_alpha) job.flags |= RELUME_FRAME_PREMULTIPLIED;
+  if (picture.has_alpha || picture.samples() == Samples::f32) job.flags |= RELUME_FRAME_PREMULTIPLIED;
   if (mask_) job.mask = image_of(*mask_);
+  job.depth = image_of(frame.depth, RELUME_FORMAT_R32F);
+  job.depth_kind = RELUME_DEPTH_LINEAR;
 
   // With no history to average it, noise that changed from frame to frame would only flicker.
   job.number = 0;
-  if (!uses_history(frame)) return job;
+  if (!history) return job;
   job.number = frame.number;
-  if (!frame.motion)
+  if (!frame.motion) {
     job.flags |= options_.history == History::still ? RELUME_FRAME_STILL : RELUME_FRAME_ESTIMATE_MOTION;
+  }
   job.motion = image_of(frame.motion, RELUME_FORMAT_RG32F);
   std::ranges::copy(options_.motion_scale, job.motion_scale);
-  job.depth = image_of(frame.depth, RELUME_FORMAT_R32F);
-  job.depth_kind = RELUME_DEPTH_LINEAR;
   return job;
 }
 
-Picture Enhancer::run(const Frame& frame) try {
-  relume_settings settings = frame.dump ? frame.dump->settings() : options_.settings;
-  settings.history = uses_history(frame) ? 1 : 0;
-  pass_.configure(settings);
+void Enhancer::run(Track& track, const relume_settings& settings, relume_frame job, bool follows) {
+  track.pass.configure(settings);
+  if (!follows) job.flags |= RELUME_FRAME_RESET;
+  const api::Outcome outcome = track.pass.run(job);
+  if (outcome.status != RELUME_OK) throw JobFailure(relume_last_message());
+  if ((outcome.report.flags & RELUME_REPORT_DUMP_FAILED) != 0) lost_a_dump_ = true;
+}
 
-  Picture result = frame.picture.blank(frame.picture.size(), frame.picture.samples());
-  relume_frame job = frame.dump ? frame.dump->frame() : describe(frame);
+Picture Enhancer::replay(const Frame& frame, Track& track) {
+  Picture result = frame.picture.blank(frame.picture.size(), Samples::f32);
+  relume_frame job = frame.dump->frame();
   job.result = image_of(result);
-  if (!frame.follows) job.flags |= RELUME_FRAME_RESET;
-  if (pass_.run(job).status != RELUME_OK) throw JobFailure(relume_last_message());
+  run(track, frame.dump->settings(), job, frame.follows);
+  return result;
+}
+
+Picture Enhancer::enhance_picture(Frame& frame, Track& track) {
+  const Picture& picture = frame.picture;
+  const bool history = uses_history(frame);
+  const Window canvas = canvas_for(frame, track);
+  track.frame = picture.frame();
+  track.canvas = canvas;
+  if (frame.motion) frame.motion = in_window(std::move(*frame.motion), picture.frame().size, canvas, 0);
+  if (frame.depth) frame.depth = in_window(std::move(*frame.depth), picture.frame().size, canvas, INFINITY);
+
+  const bool as_it_is = canvas == picture.window() && !has_transparency(picture);
+  Picture work =
+      as_it_is ? picture.blank(picture.size(), picture.samples()) : on_clear_canvas(picture, canvas);
+  if (!as_it_is) cover_hidden_pixels(work);
+  const Picture& given = as_it_is ? picture : work;
+  if (frame.motion && track.stillness.is_contradicted(given, *frame.motion, frame.follows))
+    frame.motion.reset();
+
+  relume_settings settings = options_.settings;
+  settings.history = history ? 1 : 0;
+  relume_frame job = describe(given, frame, history);
+  job.result = image_of(work);
+  run(track, settings, job, frame.follows);
+  if (as_it_is) return work;
+  Picture result = picture.copy();
+  take_visible_colours(work, result);
+  return result;
+}
+
+Picture Enhancer::enhance(Frame frame) try {
+  Track& track = track_of(frame);
+  Picture result = frame.dump ? replay(frame, track) : enhance_picture(frame, track);
+  if (options_.side_by_side) {
+    result = side_by_side(in_window(frame.picture, result.frame()), in_window(result, result.frame()));
+  }
+  const relume_encoding encoding = frame.dump ? frame.dump->frame().encoding : RELUME_ENCODING_LINEAR;
+  if (encoding == RELUME_ENCODING_DISPLAY || encoding == RELUME_ENCODING_PQ)
+    return as_codes(result, encoding);
   return result;
 } catch (const api::Error& error) {
   if (error.status() == RELUME_ERROR_DEVICE) throw JobFailure(error.what());
   throw Failure(Fault::unsupported, error.what());
-}
-
-Picture Enhancer::enhance(const Frame& frame) {
-  if (!pass_) open();
-  Picture result = run(frame);
-  if (options_.side_by_side) result = side_by_side(frame.picture, result);
-  const relume_encoding encoding = frame.dump ? frame.dump->frame().encoding : RELUME_ENCODING_LINEAR;
-  if (encoding == RELUME_ENCODING_DISPLAY || encoding == RELUME_ENCODING_PQ) return as_codes(result);
-  return result;
 }
 
 }  // namespace relume::files

@@ -3,6 +3,7 @@
 #include <relume/relume.hpp>
 
 #include "files/options.hpp"
+#include "files/stillness.hpp"
 
 namespace relume::files {
 
@@ -12,9 +13,9 @@ struct Frame {
   std::optional<Guide> depth;
   std::optional<api::Dump> dump;  // a replay: the dump's inputs and settings stand in for all others
   std::int64_t number = 0;
-  bool follows = false;  // the frame enhanced last was this one's predecessor
+  std::size_t track = 0;  // each has its own history: a layer, an eye, a field
+  bool follows = false;   // the track's last frame was this one's predecessor
   bool of_video = false;
-  bool pq = false;  // the integer samples are PQ-coded
 };
 
 Frame read_dump(const std::string& path);
@@ -25,23 +26,42 @@ class JobFailure : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-// Puts frames through an offline pass. It opens the model and the device when the first frame comes, so that
+// Puts frames through offline passes. It opens the model and the device when the first frame comes, so that
 // a job whose inputs are all bad says so at once.
 class Enhancer {
  public:
   explicit Enhancer(const EnhanceOptions& options) : options_(options) {}
 
   [[nodiscard]] bool uses_history(const Frame& frame) const;
-  Picture enhance(const Frame& frame);
+
+  // The result has the picture's description and alpha. Pixels of alpha 0 stay as they are, and have no
+  // effect.
+  Picture enhance(Frame frame);
+
+  [[nodiscard]] bool lost_a_dump() const { return lost_a_dump_; }
 
  private:
+  struct Track {
+    api::Pass pass;
+    Window frame;
+    Window canvas;  // what the pass was last given of it
+    StillnessCheck stillness;
+  };
+
   void open();
-  [[nodiscard]] relume_frame describe(const Frame& frame) const;
-  [[nodiscard]] Picture run(const Frame& frame);
+  Track& track_of(const Frame& frame);
+  [[nodiscard]] Window canvas_for(const Frame& frame, const Track& track) const;
+  [[nodiscard]] relume_frame describe(const Picture& picture, const Frame& frame, bool history) const;
+  Picture replay(const Frame& frame, Track& track);
+  Picture enhance_picture(Frame& frame, Track& track);
+  void run(Track& track, const relume_settings& settings, relume_frame job, bool follows);
 
   const EnhanceOptions& options_;
   std::optional<Picture> mask_;
-  api::Pass pass_;
+  api::Model model_;
+  api::Device device_;
+  std::vector<Track> tracks_;
+  bool lost_a_dump_ = false;
 };
 
 }  // namespace relume::files

@@ -1,7 +1,10 @@
 #include "files/names.hpp"
 
+#include <fmt/format.h>
+
 #include <cctype>
 #include <charconv>
+#include <set>
 
 #include "base/utf8.hpp"
 #include "files/picture_file.hpp"
@@ -91,7 +94,11 @@ bool is_dump_name(const fs::path& path) {
   return path.filename().string().starts_with("dlssnr_meta") && path.extension() == ".json";
 }
 
-std::vector<Input> expand(const std::string& argument) {
+bool is_part_of_dump(const fs::path& path) {
+  return path.filename().string().starts_with("dlssnr_") && path.extension() == ".raw";
+}
+
+std::vector<Input> expand(const std::string& argument, std::vector<std::string>& notes) {
   std::vector<Input> inputs;
   const auto add = [&](const fs::path& path) { inputs.push_back({path, NumberedName(path)}); };
   const fs::path named = utf8_path(argument);
@@ -99,9 +106,17 @@ std::vector<Input> expand(const std::string& argument) {
   const bool exists = fs::exists(fs::symlink_status(named, ignored));
 
   if (fs::is_directory(named, ignored)) {
+    std::set<std::string> others;
     for (const fs::path& path : files_in(named)) {
-      if ((format_of_name(path) || is_dump_name(path)) && !is_result(path)) add(path);
+      if (is_result(path)) continue;
+      if (format_of_name(path) != nullptr || is_dump_name(path)) {
+        add(path);
+      } else if (!is_part_of_dump(path)) {
+        others.insert(path.filename().string());
+      }
     }
+    if (!others.empty())
+      notes.push_back(fmt::format("{}: passing over {}", argument, fmt::join(others, ", ")));
     if (inputs.empty()) fail(Fault::file, "{}: the folder has no pictures to enhance", printable(argument));
   } else if (const auto pattern = FramePattern::of(named); pattern && !exists) {
     for (const fs::path& path : files_in(named.parent_path())) {

@@ -43,9 +43,11 @@ struct Input {
 };
 
 // The files that an argument stands for: itself, a folder's pictures and dumps, or the matches of a frame
-// pattern or a glob. A name that exists is never read as a pattern. Fails if nothing matches.
-std::vector<Input> expand(const std::string& argument);
+// pattern or a glob. A name that exists is never read as a pattern. Fails if nothing matches. A folder's
+// other files are named in `notes`.
+std::vector<Input> expand(const std::string& argument, std::vector<std::string>& notes);
 
 bool is_dump_name(const std::filesystem::path& path);
+bool is_part_of_dump(const std::filesystem::path& path);
 
 }  // namespace relume::files

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "files/picture.hpp"
+#include "files/conversion.hpp"
 
 namespace relume::files {
 
@@ -29,6 +29,7 @@ struct EnhanceOptions {
   std::vector<std::string> inputs;
   std::string output;
   std::string format;
+  View view = View::standard;
   bool side_by_side = false;
   bool quiet = false;
 
@@ -41,7 +42,7 @@ struct EnhanceOptions {
   std::string dump_folder;
 
   History history = History::automatic;
-  std::string layer;
+  std::vector<std::string> layers;
   std::string motion_layer;
   std::string depth_layer;
   std::string motion_files;

@@ -1,6 +1,7 @@
 #include "files/picture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -11,19 +12,6 @@ namespace relume::files {
 namespace {
 
 float saturate(float value) { return value > 0 ? std::min(value, 1.0F) : 0; }  // NaN gives 0
-
-void encode_for_display(std::span<float, 4> pixel) {
-  for (float& value : pixel.first<3>()) {
-    const float light = saturate(pixel[3] > 0 ? value / pixel[3] : value);
-    value = light <= 0.0031308F ? 12.92F * light : 1.055F * std::pow(light, 1 / 2.4F) - 0.055F;
-  }
-}
-
-void decode_to_linear(std::span<float, 4> pixel) {
-  for (float& value : pixel.first<3>()) {
-    value = pixel[3] * (value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F));
-  }
-}
 
 template <class Code>
 void load_codes(const std::byte* row, std::span<float> rgba) {
@@ -39,6 +27,15 @@ void store_codes(std::span<const float> rgba, std::byte* row) {
   }
 }
 
+template <class Sample>
+bool has_alpha_below(const Picture& picture, Sample opaque) {
+  const auto samples = picture.pixels<Sample>();
+  for (std::size_t at = 3; at < samples.size(); at += 4) {
+    if (samples[at] < opaque) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Picture::Picture(Size size, Samples samples)
@@ -48,9 +45,13 @@ Picture::Picture(Size size, Samples samples)
 
 Picture Picture::blank(Size size, Samples samples) const {
   Picture result(size, samples);
-  result.has_alpha = has_alpha;
-  result.tags = tags;
-  if (size == size_ && samples == samples_) result.origin = origin;
+  static_cast<Description&>(result) = *this;
+  return result;
+}
+
+Picture Picture::copy() const {
+  Picture result = blank(size_, samples_);
+  std::ranges::copy(pixels(), result.row(0));
   return result;
 }
 
@@ -79,23 +80,28 @@ void store_row(std::span<const float> rgba, Picture& picture, int y) {
   }
 }
 
-Picture converted(const Picture& picture, Samples samples) {
-  const bool from_linear = picture.samples() == Samples::f32;
-  const bool to_linear = samples == Samples::f32;
-  Picture result = picture.blank(picture.size(), samples);
-  std::vector<float> row(4 * static_cast<std::size_t>(picture.size().width));
-  for (int y = 0; y < picture.size().height; ++y) {
-    load_row(picture, y, row);
-    for (std::size_t at = 0; from_linear != to_linear && at < row.size(); at += 4) {
-      (to_linear ? decode_to_linear : encode_for_display)(std::span<float, 4>(&row[at], 4));
-    }
-    store_row(row, result, y);
+bool has_transparency(const Picture& picture) {
+  if (!picture.has_alpha) return false;
+  switch (picture.samples()) {
+    case Samples::u8: return has_alpha_below<std::uint8_t>(picture, 0xFF);
+    case Samples::u16: return has_alpha_below<std::uint16_t>(picture, 0xFFFF);
+    default: return has_alpha_below<float>(picture, 1);
   }
-  return result;
+}
+
+void make_opaque(Picture& picture) {
+  picture.has_alpha = false;
+  const std::size_t step = bytes_per_pixel(picture.samples());
+  const std::uint32_t opaque = picture.samples() == Samples::f32 ? std::bit_cast<std::uint32_t>(1.0F) : ~0U;
+  const auto bytes = picture.pixels();
+  for (std::size_t at = step / 4 * 3; at < bytes.size(); at += step)
+    std::memcpy(&bytes[at], &opaque, step / 4);
 }
 
 Picture side_by_side(const Picture& left, const Picture& right) {
   Picture both = left.blank({2 * left.size().width, left.size().height}, left.samples());
+  both.placement.reset();
+  both.origin.reset();
   for (int y = 0; y < left.size().height; ++y) {
     std::copy_n(right.row(y), right.pitch(), std::copy_n(left.row(y), left.pitch(), both.row(y)));
   }

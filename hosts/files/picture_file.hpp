@@ -1,30 +1,26 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <new>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "files/exr_layers.hpp"
-#include "files/picture.hpp"
+#include "files/conversion.hpp"
+#include "files/formats/exr_layers.hpp"
+#include "files/formats/formats.hpp"
 
 namespace relume::files {
 
-enum class Format { png, jpeg, exr };
-
-std::string lower_extension(const std::filesystem::path& path);
-std::optional<Format> format_of_content(Bytes file);
-std::optional<Format> format_of_name(const std::filesystem::path& path);
-std::string_view extension_of(Format format);
-
-// The reader is chosen by the file's content. `layer` names the colour in a multilayer OpenEXR file.
-Picture read_picture(const std::filesystem::path& path, const std::string& layer = "");
+// The reader is chosen by the file's content. `layers` name the colour in a multilayer OpenEXR file.
+Picture read_picture(const std::filesystem::path& path, const std::vector<std::string>& layers = {});
 
 // From an OpenEXR file that holds the guide and no colour of ours.
 Guide read_guide(const std::filesystem::path& path, Content content, const std::string& layer = "");
 
-// The writer is chosen by the extension, and the samples are converted to what it can hold.
-void write_picture(const std::filesystem::path& path, const Picture& picture);
+// The writer is chosen by the extension, and the picture is converted to what it can hold. The result lists
+// what was left out, in words.
+std::string write_picture(const std::filesystem::path& path, const Picture& picture,
+                          View view = View::standard);
 
 // Fails as writing would, before any time is spent on the content.
 void check_writable(const std::filesystem::path& path);

@@ -23,6 +23,7 @@ class Process {
   ~Process();
 
   [[nodiscard]] std::FILE* pipe(int descriptor) const { return pipes_.at(descriptor).get(); }
+  void close(int descriptor) { pipes_.at(descriptor).reset(); }
   [[nodiscard]] int id() const { return id_; }
 
   // Closes the pipes and waits. The result is the exit status, or 128 plus the signal that ended it.

@@ -5,32 +5,58 @@
 #include <future>
 
 #include "files/console.hpp"
-#include "files/exr.hpp"
+#include "files/formats/exr.hpp"
 #include "files/picture_file.hpp"
 
 namespace relume::files {
 namespace {
 
-Frame read_frame(const Task& task, const EnhanceOptions& options) {
-  if (task.kind == Task::Kind::dump) return read_dump(task.input.string());
-  Frame frame{.picture = read_picture(task.input, options.layer), .number = task.number};
-  const auto guide = [&](Content content, const std::filesystem::path& file, const std::string& layer) {
-    if (!file.empty()) return std::optional(read_guide(file, content, layer));
-    if (!frame.picture.origin) return std::optional<Guide>();
-    return about_file(task.input, [&] { return frame.picture.origin->read_guide(content, layer); });
-  };
-  if (options.history != History::off)
-    frame.motion = guide(Content::motion, task.motion, options.motion_layer);
-  if (frame.motion) frame.depth = guide(Content::depth, task.depth, options.depth_layer);
-  return frame;
+using Layers = std::vector<Frame>;
+
+Layers read_layers(const Task& task, const EnhanceOptions& options) {
+  Layers layers;
+  if (task.kind == Task::Kind::dump) {
+    layers.push_back(read_dump(task.input.string()));
+    return layers;
+  }
+  layers.push_back({.picture = read_picture(task.input, options.layers)});
+  std::vector<Picture> others = std::exchange(layers[0].picture.other_layers, {});
+  const Format* output = format_of_name(task.output);
+  for (Picture& other : others) {
+    if (task.output.empty() || (output != nullptr && output->holds(Holds::layers) && !options.side_by_side)) {
+      layers.push_back({.picture = std::move(other)});
+    } else {
+      layers[0].picture.metadata.unread.push_back("the layer " + other.origin->name());
+    }
+  }
+
+  for (Frame& frame : layers) {
+    const auto guide = [&](Content content, const std::filesystem::path& file, const std::string& layer) {
+      if (!file.empty()) return std::optional(read_guide(file, content, layer));
+      if (!frame.picture.origin) return std::optional<Guide>();
+      return about_file(task.input, [&] { return frame.picture.origin->read_guide(content, layer); });
+    };
+    frame.number = task.number;
+    if (options.history != History::off)
+      frame.motion = guide(Content::motion, task.motion, options.motion_layer);
+    const bool has_history =
+        frame.motion || options.history == History::on || options.history == History::still;
+    if (has_history || !task.depth.empty() || !options.depth_layer.empty()) {
+      frame.depth = guide(Content::depth, task.depth, options.depth_layer);
+    }
+  }
+  return layers;
 }
 
 // Codecs are far slower than a GPU, so several files are read, and written, at a time: as many as there are
 // cores for, within a budget for their pixels.
-std::size_t files_at_a_time(const Picture& picture) {
+std::size_t files_at_a_time(const Layers& layers) {
   constexpr std::size_t budget = std::size_t{512} << 20;
   const std::size_t cores = std::clamp(std::thread::hardware_concurrency() / 2, 1U, 8U);
-  return std::clamp<std::size_t>(budget / picture.pixels().size(), 1, cores);
+  const Picture& first = layers[0].picture;
+  const std::size_t bytes =
+      layers.size() * first.pixels().size() + (first.origin ? first.origin->file_size() : 0);
+  return std::clamp<std::size_t>(budget / bytes, 1, cores);
 }
 
 class Pipeline {
@@ -42,14 +68,14 @@ class Pipeline {
     Progress progress(tasks_.size(), options_.quiet);
     read_ahead();
     for (const Task& task : tasks_) {
-      std::future<Frame> frame = std::move(reads_.front());
+      std::future<Layers> layers = std::move(reads_.front());
       reads_.pop_front();
-      frame.wait();
+      layers.wait();
       read_ahead();
       try {
-        enhance(task, frame.get());
+        enhance(task, layers.get());
       } catch (const Failure& failure) {
-        history_is_whole_ = false;
+        with_history_.clear();
         if (!task.output.empty()) report(failure);  // a warm-up frame is another job's to report
       }
       while (writes_.size() > width_) finish_write();
@@ -62,25 +88,39 @@ class Pipeline {
  private:
   struct Write {
     const Task* task;
-    std::future<void> done;
+    std::future<std::string> left_out;
   };
 
   void read_ahead() {
     while (reads_.size() < width_ && next_read_ < tasks_.size()) {
       reads_.push_back(
-          std::async(std::launch::async, read_frame, std::cref(tasks_[next_read_++]), std::cref(options_)));
+          std::async(std::launch::async, read_layers, std::cref(tasks_[next_read_++]), std::cref(options_)));
     }
   }
 
-  void enhance(const Task& task, Frame frame) {
-    width_ = files_at_a_time(frame.picture);
-    frame.follows = task.follows && history_is_whole_;
-    history_is_whole_ = enhancer_.uses_history(frame);
-    if (task.output.empty() && !history_is_whole_) return;
+  void enhance(const Task& task, Layers layers) {
+    width_ = files_at_a_time(layers);
     if (!task.output.empty()) check_writable(task.output);
-    Picture result = about_file(task.input, [&] { return enhancer_.enhance(frame); });
+    const auto before = std::exchange(with_history_, {});
+    // Each track costs a pass, so layers share one unless there is a history to keep.
+    const bool any_history =
+        std::ranges::any_of(layers, [&](const Frame& frame) { return enhancer_.uses_history(frame); });
+    std::vector<Picture> results;
+    for (Frame& frame : layers) {
+      const bool history = enhancer_.uses_history(frame);
+      const std::string name = frame.picture.origin ? frame.picture.origin->name() : "";
+      frame.track = any_history ? with_history_.size() : 0;
+      frame.follows = history && task.follows && frame.track < before.size() && before[frame.track] == name;
+      with_history_.push_back(history ? std::optional(name) : std::nullopt);
+      if (task.output.empty() && !history) continue;
+      results.push_back(about_file(task.input, [&] { return enhancer_.enhance(std::move(frame)); }));
+    }
     if (task.output.empty()) return;
-    writes_.push_back({&task, std::async(std::launch::async, write_picture, task.output, std::move(result))});
+    Picture result = std::move(results.front());
+    std::move(results.begin() + 1, results.end(), std::back_inserter(result.other_layers));
+    result.metadata.job_mark = task.job_mark;
+    writes_.push_back({&task, std::async(std::launch::async, write_picture, task.output, std::move(result),
+                                         options_.view)});
   }
 
   void finish_write() {
@@ -88,7 +128,12 @@ class Pipeline {
     Write write = std::move(writes_.front());
     writes_.pop_front();
     try {
-      write.done.get();
+      const std::string left_out = write.left_out.get();
+      // Once for a sequence whose frames all lose the same.
+      if (!left_out.empty() && !(write.task->follows && left_out == last_left_out_)) {
+        say(fmt::format("{}: leaves out {}", printable_path(write.task->output), left_out));
+      }
+      last_left_out_ = left_out;
       failed_writes_ = 0;
       if (!options_.quiet) announce(write.task->output);
     } catch (const Failure& failure) {
@@ -107,11 +152,12 @@ class Pipeline {
   std::span<const Task> tasks_;
   Enhancer& enhancer_;
   const EnhanceOptions& options_;
-  std::deque<std::future<Frame>> reads_;
+  std::deque<std::future<Layers>> reads_;
   std::deque<Write> writes_;
   std::size_t next_read_ = 0;
   std::size_t width_ = 1;
-  bool history_is_whole_ = false;
+  std::vector<std::optional<std::string>> with_history_;  // the last frame's layers, by track
+  std::string last_left_out_;
   int failed_writes_ = 0;
   std::size_t failures_ = 0;
 };

@@ -1,23 +1,43 @@
 #include "files/tasks.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "base/utf8.hpp"
+#include "files/guard.hpp"
 #include "files/picture_file.hpp"
-#include "files/system.hpp"
+#include "files/resume.hpp"
 
 namespace relume::files {
 namespace {
 
 namespace fs = std::filesystem;
 
+// Enough to tell what a file is. One that cannot be read is reported when its turn comes.
+std::string start_of(const fs::path& input) try {
+  return read_file(input, std::size_t{1} << 17);
+} catch (const Failure&) {
+  if (format_of_name(input) == nullptr) throw;
+  return "";
+}
+
 // Whatever is neither a picture nor a dump is left to ffmpeg to judge.
 Task::Kind kind_of(const fs::path& input) {
   if (lower_extension(input) == ".json") return Task::Kind::dump;
-  if (format_of_name(input) || format_of_content(MappedFile(input).bytes())) return Task::Kind::picture;
-  return Task::Kind::video;
+  const std::string start = start_of(input);
+  if (is_animation(start) || is_motion_jpeg(input, start)) return Task::Kind::video;
+  return format_of_name(input) != nullptr || format_of_content(start) != nullptr ? Task::Kind::picture
+                                                                                 : Task::Kind::video;
+}
+
+// A result keeps its input's format and name where that can be written, and otherwise its depth.
+std::string usual_extension(const fs::path& input) {
+  const std::string start = start_of(input);
+  const Format* named = format_of_name(input);
+  const Format* stored = format_of_content(start);
+  const Format& format = stored != nullptr ? *stored : *named;
+  if (format.encode == nullptr) return format.stores(Samples::f32) ? ".exr" : ".png";
+  return named != nullptr && named->encode != nullptr ? input.extension().string()
+                                                      : std::string(format.extensions[0]);
 }
 
 fs::path numbered_like(const std::string& name, const Input& input) {
@@ -54,14 +74,12 @@ class OutputNames {
 
   [[nodiscard]] fs::path of(const Input& input, Task::Kind kind) const {
     fs::path name = unchecked(input, kind);
-    if (kind == Task::Kind::video && format_of_name(name)) {
-      fail(Fault::format, "{}: not a PNG, JPEG or OpenEXR picture, and a video cannot go to {}",
-           printable_path(input.path), printable_path(name));
-    }
-    if (kind != Task::Kind::video && !format_of_name(name)) {
-      fail(Fault::invalid_argument, "{}: a picture's name must end in .png, .jpg or .exr",
+    const Format* format = format_of_name(name);
+    if (kind == Task::Kind::video && format != nullptr && name.extension() != input.path.extension()) {
+      fail(Fault::format, "{}: not a picture, and a video cannot go to {}", printable_path(input.path),
            printable_path(name));
     }
+    if (kind != Task::Kind::video) about_file(name, [&] { format_to_write(name); });
     return name;
   }
 
@@ -86,8 +104,7 @@ class OutputNames {
       return input.path.has_extension() ? input.path.extension().string() : ".mkv";
     if (!options_.format.empty()) return fmt::format(".{}", options_.format);
     if (kind == Task::Kind::dump) return ".exr";
-    if (format_of_name(input.path)) return input.path.extension().string();
-    return std::string(extension_of(format_of_content(MappedFile(input.path).bytes()).value_or(Format::png)));
+    return usual_extension(input.path);
   }
 
   const EnhanceOptions& options_;
@@ -137,7 +154,7 @@ class Planner {
 
   void gather_inputs() {
     for (const std::string& argument : options_.inputs) {
-      noting_problems([&] { std::ranges::move(expand(argument), std::back_inserter(inputs_)); });
+      noting_problems([&] { std::ranges::move(expand(argument, work_.notes), std::back_inserter(inputs_)); });
     }
     std::ranges::sort(inputs_, {}, [](const Input& input) { return std::tie(input.name, input.path); });
     inputs_.erase(std::ranges::unique(inputs_, {}, &Input::path).begin(), inputs_.end());
@@ -163,28 +180,24 @@ class Planner {
   }
 
   void protect_files(std::vector<Task>& tasks) {
-    std::set<FileIdentity> read{identity_of(utf8_path(options_.model)),
-                                identity_of(utf8_path(options_.mask))};
-    for (const Input& input : inputs_) read.insert(identity_of(input.path));
-    for (const Task& task : tasks) read.insert({identity_of(task.motion), identity_of(task.depth)});
-    read.erase(std::nullopt);
+    Guard guard;
+    guard.reads_model(utf8_path(options_.model));
+    guard.reads(utf8_path(options_.mask));
+    for (const Input& input : inputs_) guard.reads(input.path);
+    for (const Task& task : tasks) {
+      guard.reads(task.motion);
+      guard.reads(task.depth);
+      if (task.kind == Task::Kind::dump) guard.reads_dumps_beside(task.input);
+    }
 
-    std::map<fs::path, fs::path> written;
+    const std::string mark = job_mark(options_);
     for (Task& task : tasks) {
       if (task.output.empty()) continue;
+      task.job_mark = mark;
       const fs::path output = std::exchange(task.output, {});
       noting_problems([&] {
-        if (read.contains(identity_of(output))) {
-          fail(Fault::file, "{}: will not write over an input; choose another name with -o",
-               printable_path(output));
-        }
-        std::error_code error;
-        const fs::path resolved = fs::weakly_canonical(fs::absolute(output), error);
-        if (const auto [first, fresh] = written.emplace(error ? output : resolved, task.input); !fresh) {
-          fail(Fault::file, "{}: its result, {}, would replace that of {}", printable_path(task.input),
-               printable_path(output), printable_path(first->second));
-        }
-        if (options_.resume && fs::is_regular_file(output, error)) {
+        guard.writes(output, task.input);
+        if (options_.resume && is_done(task, output)) {
           ++work_.already_done;
         } else {
           task.output = output;

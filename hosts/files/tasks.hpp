@@ -14,6 +14,7 @@ struct Task {
   std::filesystem::path motion;  // separate guide files, if any
   std::filesystem::path depth;
   std::filesystem::path output;  // empty for a frame that only warms the history up
+  std::string job_mark;          // for the result to store
   std::int64_t number = 0;
   bool follows = false;  // the task before is the previous frame of the same sequence
 };
@@ -21,6 +22,7 @@ struct Task {
 struct Work {
   std::vector<Task> tasks;
   std::vector<std::string> problems;  // inputs that got no task, and why
+  std::vector<std::string> notes;     // what is no input, and no problem either
   std::size_t already_done = 0;       // left out by --resume
 };
 

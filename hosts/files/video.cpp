@@ -25,11 +25,9 @@ struct Pump {
     for (std::int64_t number = 0; auto frame = next.get(); ++number) {
       stop_if_interrupted();
       next = std::async(std::launch::async, read);
-      frame->picture = enhancer.enhance({.picture = std::move(frame->picture),
-                                         .number = number,
-                                         .follows = number > 0,
-                                         .of_video = true,
-                                         .pq = pq});
+      if (pq) frame->picture.colour.transfer = Transfer::pq;
+      frame->picture = enhancer.enhance(
+          {.picture = std::move(frame->picture), .number = number, .follows = number > 0, .of_video = true});
       if (written.valid()) written.get();
       written = std::async(std::launch::async, write, std::move(*frame));
       progress.advance();

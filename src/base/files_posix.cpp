@@ -1,68 +1,63 @@
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
-#include <random>
-#include <system_error>
+#include <utility>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/files_system.hpp"
 
 namespace relume {
 namespace {
 
-std::string last_system_error() { return std::generic_category().message(errno); }
-
-struct Descriptor {
-  int number;
-  ~Descriptor() {
-    if (number >= 0) close(number);
+// As far as the file system and our rights allow. The file is never open to more people than the old one.
+void copy_access(const std::filesystem::path& from, const struct stat& old, int to) {
+  const bool same_group = fchown(to, old.st_uid, old.st_gid) == 0 || fchown(to, -1, old.st_gid) == 0;
+  fchmod(to, old.st_mode & (same_group ? 0777 : 0707));
+  constexpr const char* access_list = "system.posix_acl_access";
+  std::array<char, 4096> entries{};
+  const ssize_t length = getxattr(from.c_str(), access_list, entries.data(), entries.size());
+  if (length > 0 && same_group) {
+    fsetxattr(to, access_list, entries.data(), length, 0);
+  } else {
+    fremovexattr(to, access_list);  // the folder's default
   }
-};
+}
 
 }  // namespace
 
 std::filesystem::path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
-  const auto refuse = [&](const std::string& cause) {
-    fail(Fault::file, "{}: cannot read: {}", printable_path(path), cause);
-  };
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  struct stat status{};
-  if (file.number < 0 || fstat(file.number, &status) != 0) refuse(last_system_error());
-  if (!S_ISREG(status.st_mode)) refuse(S_ISDIR(status.st_mode) ? "it is a folder" : "not a regular file");
-  size_ = static_cast<std::size_t>(status.st_size);
-  if (size_ == 0) return;
-  address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.number, 0);
-  if (address_ == MAP_FAILED) refuse(last_system_error());
+// A writer holds a lock on its temporary file for as long as it lives.
+void remove_unless_being_written(const std::filesystem::path& temporary) {
+  const int file = open(temporary.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+  if (file < 0) return;
+  if (flock(file, LOCK_EX | LOCK_NB) == 0) unlink(temporary.c_str());
+  close(file);
 }
 
-MappedFile::~MappedFile() {
-  if (address_ != nullptr) munmap(address_, size_);
-}
-
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
-  // A rename would replace a device or a link, not write to it.
+void AtomicFile::open_temporary() {
   struct stat old{};
   const bool replacing = stat(path_.c_str(), &old) == 0;
-  if (!replacing && errno != ENOENT) fail_to_write();
-  if (replacing && !S_ISREG(old.st_mode)) {
-    fail(Fault::file, "{}: cannot write: not a regular file", printable_path(path_));
-  }
-  while (std::filesystem::is_symlink(path_))
-    path_ = path_.parent_path() / std::filesystem::read_symlink(path_);
-  temporary_ = path_.parent_path() / fmt::format(".relume-{:08x}.part", std::random_device{}());
-  stream_ = std::fopen(temporary_.c_str(), "wbxe");
+  if (replacing && access(path_.c_str(), W_OK) != 0) fail_to_write();
+  const int file = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replacing ? 0600 : 0666);
+  if (file >= 0) stream_ = fdopen(file, "wb");
   if (stream_ == nullptr) fail_to_write();
-  if (replacing) fchmod(fileno(stream_), old.st_mode & 0777);  // some file systems have no permissions
+  if (replacing) copy_access(path_, old, file);
+
+  // Until it was locked, another program could take it for abandoned.
+  flock(file, LOCK_EX);
+  if (access(temporary_.c_str(), F_OK) != 0) std::fclose(std::exchange(stream_, nullptr));
 }
 
-void AtomicFile::move_into_place() const {
+void AtomicFile::move_into_place() {
+  if (fsync(fileno(stream_)) != 0 && errno != EINVAL) fail_to_write();
   if (std::rename(temporary_.c_str(), path_.c_str()) != 0) fail_to_write();
+  std::fclose(std::exchange(stream_, nullptr));
 }
 
 }  // namespace relume

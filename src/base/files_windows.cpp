@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 
 #include <array>
-#include <random>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/files_system.hpp"
 #include "base/windows.hpp"
 
 namespace relume {
@@ -37,42 +37,18 @@ std::filesystem::path module_file(HMODULE module) {
 
 std::filesystem::path program_file() { return module_file(nullptr); }
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
-  const auto refuse = [&](const std::string& cause) {
-    fail(Fault::file, "{}: cannot read: {}", printable_path(path), cause);
-  };
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) refuse("it is a folder");
-  constexpr DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-  const SystemHandle file(
-      CreateFileW(path.c_str(), GENERIC_READ, shared, nullptr, OPEN_EXISTING, 0, nullptr));
-  if (file.get() == INVALID_HANDLE_VALUE) refuse(last_system_error());
-  LARGE_INTEGER size{};
-  if (GetFileType(file.get()) != FILE_TYPE_DISK || !GetFileSizeEx(file.get(), &size))
-    refuse("not a regular file");
-  size_ = static_cast<std::size_t>(size.QuadPart);
-  if (size_ == 0) return;
-  const SystemHandle mapping(CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr));
-  if (mapping) address_ = MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0);
-  if (address_ == nullptr) refuse(last_system_error());
-}
+// Windows does not remove a file that a writer has open.
+void remove_unless_being_written(const std::filesystem::path& temporary) { DeleteFileW(temporary.c_str()); }
 
-MappedFile::~MappedFile() {
-  if (address_ != nullptr) UnmapViewOfFile(address_);
-}
-
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
-  std::error_code ignored;
-  if (const auto old = std::filesystem::status(path_, ignored); exists(old) && !is_regular_file(old)) {
-    fail(Fault::file, "{}: cannot write: not a regular file", printable_path(path_));
-  }
-  temporary_ = path_.parent_path() / fmt::format(".relume-{:08x}.part", std::random_device{}());
+void AtomicFile::open_temporary() {
   const int descriptor = _wopen(temporary_.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY | _O_NOINHERIT,
                                 _S_IREAD | _S_IWRITE);
   if (descriptor >= 0) stream_ = _fdopen(descriptor, "wb");
   if (stream_ == nullptr) fail_to_write();
 }
 
-void AtomicFile::move_into_place() const {
+void AtomicFile::move_into_place() {
+  if (_commit(_fileno(stream_)) != 0 || std::fclose(std::exchange(stream_, nullptr)) != 0) fail_to_write();
   if (MoveFileExW(temporary_.c_str(), path_.c_str(), MOVEFILE_REPLACE_EXISTING)) return;
   const std::string cause = last_system_error();
   fail(Fault::file, "{}: cannot write: {}", printable_path(path_), cause);

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -89,6 +90,38 @@ TEST_F(Files, ReplacingAFileKeepsItsPermissions) {
   fs::permissions(path, private_file);
   write_file(path, bytes_of("new"));
   EXPECT_EQ(fs::status(path).permissions(), private_file);
+}
+
+TEST_F(Files, ReplacingAFileKeepsItsOwnerAndGroup) {
+  write_file(path, bytes_of("old"));
+  if (chown(path.c_str(), 1234, 5678) != 0) GTEST_SKIP() << "needs the right to give files away";
+  write_file(path, bytes_of("new"));
+  struct stat status{};
+  ASSERT_EQ(stat(path.c_str(), &status), 0);
+  EXPECT_EQ(std::pair(status.st_uid, status.st_gid), std::pair(1234U, 5678U));
+}
+
+TEST_F(Files, AReadOnlyFileIsNotReplaced) {
+  write_file(path, bytes_of("old"));
+  fs::permissions(path, fs::perms::owner_read | fs::perms::others_read);
+  EXPECT_EQ(write_failure(path), "cannot write: it is read-only");
+  EXPECT_EQ(text_of(path), "old");
+}
+
+TEST_F(Files, OnlyWhatAKilledProgramLeftIsClearedAway) {
+  AtomicFile alive(path);
+  EXPECT_EQ(alive.temporary().extension(), ".bin");
+  for (const char* name : {".relume-0123abcd.part.mp4", ".relume-notes.part"}) test::save(folder / name, "x");
+  remove_abandoned_files(folder.path());
+  alive.commit();
+  EXPECT_FALSE(fs::exists(folder / ".relume-0123abcd.part.mp4"));
+  EXPECT_EQ(entries(), 2);
+}
+
+TEST_F(Files, ReadingGivesTheWholeFileOrItsStart) {
+  write_file(path, bytes_of("one\r\ntwo"));
+  EXPECT_EQ(read_file(path), "one\r\ntwo");
+  EXPECT_EQ(read_file(path, 3), "one");
 }
 
 TEST_F(Files, ALinkIsWrittenThroughEvenBeforeItsFileExists) {

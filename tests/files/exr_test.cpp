@@ -1,4 +1,4 @@
-#include "files/exr.hpp"
+#include "files/formats/exr.hpp"
 
 #include <ImfChannelList.h>
 #include <ImfDeepFrameBuffer.h>

@@ -1,7 +1,7 @@
 // Reprojection and the reset rules, seen in the history that the network is given.
 #include <cmath>
 
-#include "files/exr.hpp"
+#include "files/formats/exr.hpp"
 #include "files/picture_file.hpp"
 #include "pass/rig.hpp"
 #include "support/environment.hpp"

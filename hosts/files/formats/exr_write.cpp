@@ -10,36 +10,24 @@
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
+#include <ImfStdIO.h>
 #include <ImfTiledInputPart.h>
 #include <ImfTiledOutputPart.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
-#include "files/exr.hpp"
-#include "files/exr_stream.hpp"
+#include "files/formats/exr.hpp"
+#include "files/formats/exr_stream.hpp"
 
 namespace relume::files {
 namespace {
 
-class MemoryOutput : public Imf::OStream {
- public:
-  MemoryOutput() : OStream("") {}
-
-  void write(const char* from, int count) override {
-    bytes.resize(std::max<std::size_t>(bytes.size(), at_ + count));
-    std::memcpy(bytes.data() + at_, from, count);
-    at_ += count;
-  }
-  std::uint64_t tellp() override { return at_; }
-  void seekp(std::uint64_t at) override { at_ = at; }
-
-  std::vector<std::byte> bytes;
-
- private:
-  std::uint64_t at_ = 0;
-};
+constexpr const char* mark_attribute = "relume";
+constexpr std::size_t grey_lane = 4;  // the mean of the three colours
 
 // The channels of one part on their way to a file, each in the type that it is stored in.
 class Planes {
@@ -87,8 +75,11 @@ class Planes {
   void fill_as(const std::string& channel, const Picture& picture, std::size_t lane, float largest) {
     auto* sample = reinterpret_cast<Sample*>(starts_.at(channel));
     const auto values = picture.pixels<float>();
-    for (std::size_t at = lane; at < values.size(); at += 4) {
-      *sample++ = Sample(std::isfinite(values[at]) ? std::clamp(values[at], -largest, largest) : values[at]);
+    for (std::size_t at = 0; at < values.size(); at += 4) {
+      const float value = lane == grey_lane
+                              ? static_cast<float>((double{values[at]} + values[at + 1] + values[at + 2]) / 3)
+                              : values[at + lane];
+      *sample++ = Sample(std::isfinite(value) ? std::clamp(value, -largest, largest) : value);
     }
   }
 
@@ -127,42 +118,88 @@ void prepare_for_new_colour(Imf::Header& header) {
   header = kept;
 }
 
-}  // namespace
+// Subsampled chroma would lose some of the new detail.
+void replace_chroma(Imf::Header& header) {
+  Imf::ChannelList channels;
+  for (auto channel = header.channels().begin(); channel != header.channels().end(); ++channel) {
+    const std::string_view name = channel.name();
+    if (name != "Y" && name != "RY" && name != "BY") channels.insert(channel.name(), channel.channel());
+  }
+  for (const char* name : {"R", "G", "B"}) channels.insert(name, Imf::Channel(Imf::HALF));
+  header.channels() = channels;
+}
 
-std::vector<std::byte> ExrFile::encode_with(const Picture& colour) const {
-  MemoryOutput result;
-  with_stream(*file_, [&](MemoryInput& stream) {
+void fill_layer(Planes& planes, const Picture& picture, bool from_chroma) {
+  const ExrLayer& layer = picture.origin->layer();
+  if (layer.is_grey() && !from_chroma) return planes.fill(layer.channels[0], picture, grey_lane);
+  for (std::size_t lane = 0; lane < 3; ++lane) {
+    planes.fill(from_chroma ? std::string{"RGB"[lane]} : layer.channels[lane], picture, lane);
+  }
+}
+
+// The picture's own file with new colour. Every other channel, part and attribute stays as it is.
+void rewrite(const Picture& picture, Imf::OStream& result) {
+  std::map<int, std::vector<const Picture*>> by_part{{picture.origin->layer().part, {&picture}}};
+  for (const Picture& other : picture.other_layers) by_part[other.origin->layer().part].push_back(&other);
+
+  with_stream(picture.origin->file().bytes(), [&](MemoryInput& stream) {
     Imf::MultiPartInputFile input(stream);
     std::vector<Imf::Header> headers(input.parts());
     for (int index = 0; index < input.parts(); ++index) headers[index] = input.header(index);
-    prepare_for_new_colour(headers[colour_->part]);
+    for (const auto& [part, layers] : by_part) prepare_for_new_colour(headers[part]);
+    const ExrLayer& main = picture.origin->layer();
+    const bool from_chroma = has_chroma(headers[main.part], main);
+    if (from_chroma) replace_chroma(headers[main.part]);
+    if (!picture.metadata.job_mark.empty())
+      headers[0].insert(mark_attribute, Imf::StringAttribute(picture.metadata.job_mark));
 
-    Planes planes(headers[colour_->part]);
-    planes.read({input, colour_->part});
-    for (std::size_t lane = 0; lane < 3; ++lane) planes.fill(colour_->channels[lane], colour, lane);
     Imf::MultiPartOutputFile output(result, headers.data(), input.parts());
     for (int index = 0; index < input.parts(); ++index) {
-      index == colour_->part ? planes.write(output, index) : copy_part(input, output, index);
+      if (!by_part.contains(index)) {
+        copy_part(input, output, index);
+        continue;
+      }
+      Planes planes(headers[index]);
+      planes.read({input, index});
+      for (const Picture* layer : by_part[index]) fill_layer(planes, *layer, from_chroma);
+      planes.write(output, index);
     }
   });
-  return std::move(result.bytes);
 }
 
-std::vector<std::byte> encode_exr(const Picture& picture) {
-  if (picture.origin) return picture.origin->encode_with(picture);
-  const std::string_view channels = picture.has_alpha ? "RGBA" : "RGB";
+Imf::Header header_for(const Picture& picture) {
   Imf::Header header(picture.size().width, picture.size().height);
   header.setType(Imf::SCANLINEIMAGE);
+  if (const Primaries& xy = picture.colour.primaries; xy != bt709_primaries) {
+    Imf::addChromaticities(header, {{xy[0], xy[1]}, {xy[2], xy[3]}, {xy[4], xy[5]}, {xy[6], xy[7]}});
+  }
+  const Metadata& metadata = picture.metadata;
+  if (metadata.pixels_per_inch) Imf::addXDensity(header, static_cast<float>((*metadata.pixels_per_inch)[0]));
+  if (!metadata.job_mark.empty()) header.insert(mark_attribute, Imf::StringAttribute(metadata.job_mark));
+  for (const auto& [key, value, latin1] : metadata.texts) {
+    std::string name = key;
+    while (header.find(name) != header.end() && name.size() < Imf::Name::MAX_LENGTH) name += '_';
+    header.insert(name, Imf::StringAttribute(value));
+  }
+  return header;
+}
+
+void write_new(const Picture& picture, Imf::OStream& result) {
+  const std::string_view channels = picture.has_alpha ? "RGBA" : "RGB";
+  Imf::Header header = header_for(picture);
   for (const char channel : channels) header.channels().insert({channel}, Imf::Channel(Imf::FLOAT));
   Planes planes(header);
   for (std::size_t lane = 0; lane < channels.size(); ++lane) planes.fill({channels[lane]}, picture, lane);
+  Imf::MultiPartOutputFile output(result, &header, 1);
+  planes.write(output, 0);
+}
 
-  MemoryOutput result;
-  {
-    Imf::MultiPartOutputFile output(result, &header, 1);  // its destructor writes the offsets
-    planes.write(output, 0);
-  }
-  return std::move(result.bytes);
+}  // namespace
+
+std::string encode_exr(const Picture& picture) {
+  Imf::StdOSStream result;
+  picture.origin ? rewrite(picture, result) : write_new(picture, result);
+  return result.str();
 }
 
 }  // namespace relume::files

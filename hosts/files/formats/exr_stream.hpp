@@ -2,22 +2,24 @@
 
 #include <Iex.h>
 #include <ImathBox.h>
+#include <ImfChannelList.h>
+#include <ImfHeader.h>
 #include <ImfIO.h>
 
 #include <cstring>
 
-#include "base/error.hpp"
 #include "base/files.hpp"
-#include "files/picture.hpp"
+#include "files/formats/codecs.hpp"
+#include "files/formats/exr_layers.hpp"
 
 // What reading and writing OpenEXR share.
 namespace relume::files {
 
-using Window = Imath::Box2i;
+using Box = Imath::Box2i;
 
 class MemoryInput : public Imf::IStream {
  public:
-  explicit MemoryInput(Bytes bytes) : IStream(""), bytes_(bytes) {}
+  explicit MemoryInput(std::string_view bytes) : IStream(""), bytes_(bytes) {}
 
   bool read(char* to, int count) override {
     cut_off_ = count < 0 || at_ > bytes_.size() || static_cast<std::size_t>(count) > bytes_.size() - at_;
@@ -31,26 +33,32 @@ class MemoryInput : public Imf::IStream {
   [[nodiscard]] bool cut_off() const { return cut_off_; }
 
  private:
-  Bytes bytes_;
+  std::string_view bytes_;
   std::uint64_t at_ = 0;
   bool cut_off_ = false;
 };
 
 // Runs `action` on a fresh stream over the file, and turns the library's exceptions into ours.
 template <class Action>
-auto with_stream(const MappedFile& file, const Action& action) {
-  MemoryInput stream(file.bytes());
+auto with_stream(std::string_view file, const Action& action) {
+  MemoryInput stream(file);
   try {
     return action(stream);
   } catch (const Iex::BaseExc& error) {
-    if (stream.cut_off()) fail(Fault::format, "the file is cut off");
+    if (stream.cut_off()) fail_as_cut_off();
     const std::string_view text = error.what();  // it opens by naming the stream: `Cannot read file "". `
     const std::size_t name = text.rfind("\"\". ");
-    fail(Fault::format, "bad OpenEXR file: {}", printable(name == text.npos ? text : text.substr(name + 4)));
+    const bool too_large = text.find("exceeds the maximum") != text.npos;
+    fail(too_large ? Fault::unsupported : Fault::format, "bad OpenEXR file: {}",
+         printable(name == text.npos ? text : text.substr(name + 4)));
   }
 }
 
-inline Size size_of(const Window& window) {
+inline bool has_chroma(const Imf::Header& header, const ExrLayer& layer) {
+  return layer.channels[0] == "Y" && header.channels().findChannel("RY") != nullptr;
+}
+
+inline Size size_of(const Box& window) {
   return checked_size(std::int64_t{window.max.x} - window.min.x + 1,
                       std::int64_t{window.max.y} - window.min.y + 1);
 }
