@@ -10,8 +10,8 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
-# These libraries' headers are compiled into ours, so their notices travel with it.
-foreach(package libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev)
+# These libraries are compiled into ours, so their notices travel with it.
+foreach(package libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
 endforeach()

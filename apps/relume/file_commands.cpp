@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <relume/relume.hpp>
 
 #include "base/utf8.hpp"
@@ -102,6 +103,46 @@ files::FrameRange parse_range(const std::string& text) {
   return range;
 }
 
+std::optional<double> number_in(std::string_view text) {
+  double number = 0;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_whole = parsed.ec == std::errc() && parsed.ptr == text.data() + text.size();
+  return is_whole && number >= 0 && number < 1e7 ? std::optional(number) : std::nullopt;
+}
+
+double parse_time(const char* flag, const std::string& text) {
+  const std::vector<std::string> parts = CLI::detail::split(text, ':');
+  double seconds = 0;
+  for (const std::string& part : parts) {
+    const auto number = number_in(part);
+    if (!number || parts.size() > 3)
+      throw CLI::ValidationError(flag, fmt::format("'{}' is not a time such as 1:02.5", text));
+    seconds = 60 * seconds + *number;
+  }
+  return seconds;
+}
+
+files::Ratio parse_rate(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  const double rate = number_in(text.substr(0, slash)).value_or(0) /
+                      (slash == std::string::npos ? 1 : number_in(text.substr(slash + 1)).value_or(0));
+  if (!(rate >= 0.01 && rate <= 1000))
+    throw CLI::ValidationError("--fps", fmt::format("'{}' is not a rate from 0.01 to 1000", text));
+  // 23.976, 29.97 and 59.94 are how people write NTSC's rates.
+  const std::int64_t whole = std::llround(rate), thousandths = std::llround(1000 * rate);
+  if (whole >= 24 && std::abs(rate - static_cast<double>(whole) / 1.001) < 0.005) return {1000 * whole, 1001};
+  return {thousandths / std::gcd(thousandths, 1000), 1000 / std::gcd(thousandths, 1000)};
+}
+
+std::pair<std::string, std::string> parse_encoder_option(const std::string& text) {
+  const std::size_t start = text.starts_with('-') ? 1 : 0, equals = text.find('=');
+  if (equals == std::string::npos || equals == start || equals + 1 == text.size()) {
+    throw CLI::ValidationError(fmt::format("'{}' is not KEY=VALUE, such as preset=slow", text));
+  }
+  const std::string key = text.substr(start, equals - start);
+  return {key.substr(0, key.rfind(":v")), text.substr(equals + 1)};
+}
+
 void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
   using files::History;
   command.option_defaults()->group("Renders and sequences");
@@ -128,7 +169,7 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
   command
       .add_option_function<std::string>(
           "--frames", [&options](const std::string& text) { options.frames = parse_range(text); },
-          "Only the files with these numbers")
+          "Only the files with these numbers, or these frames of a video, from 1")
       ->type_name("A-B");
   add_number(command, "--warmup", options.warmup,
              "Frames to run, unwritten, before --frames or --resume starts", 0, 1000);
@@ -139,10 +180,35 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
 
 void add_video_options(CLI::App& command, EnhanceOptions& options) {
   command.option_defaults()->group("Video and raw frames");
-  command.add_option("--codec", options.codec, "ffmpeg's encoder; by default the container's usual one")
+  command.add_option("--codec", options.codec, "ffmpeg's encoder; by default one that can hold the clip")
       ->type_name("NAME");
-  add_number(command, "--crf", options.crf, "The encoder's rate factor: lower is better and larger", 0, 63);
-  add_size_option(command, options.raw_size)->description("Size of the raw frames on stdin");
+  command.add_option("--crf", options.crf, "The encoder's rate factor: lower is better and larger [16]")
+      ->check(between(0, 63))
+      ->option_text("0..63");
+  command
+      .add_option("--encoder-option",
+                  "One of the encoder's own options, such as preset=slow; may be repeated")
+      ->each(
+          [&options](const std::string& text) { options.encoder_options.insert(parse_encoder_option(text)); })
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->type_name("KEY=VALUE");
+  command
+      .add_option_function<std::string>(
+          "--from", [&options](const std::string& text) { options.from = parse_time("--from", text); },
+          "Start at this time: seconds, M:S or H:M:S")
+      ->type_name("TIME");
+  command
+      .add_option_function<std::string>(
+          "--to", [&options](const std::string& text) { options.to = parse_time("--to", text); },
+          "End before this time")
+      ->type_name("TIME");
+  command
+      .add_option_function<std::string>(
+          "--fps", [&options](const std::string& text) { options.rate = parse_rate(text); },
+          "Frames a second of a video made of pictures, such as 29.97 or 30000/1001 [24]")
+      ->type_name("RATE");
+  add_size_option(command, options.raw_size)
+      ->description("Size of the raw frames on stdin; without it, stdin is Y4M");
   add_choice(command, "--pixel-format", options.raw_samples, "Layout of raw frames",
              {{"rgba", files::Samples::u8}, {"rgba64le", files::Samples::u16}});
 }

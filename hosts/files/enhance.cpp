@@ -1,27 +1,31 @@
 #include "files/enhance.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/error.hpp"
 #include "files/console.hpp"
 #include "files/interrupt.hpp"
 #include "files/sequence.hpp"
 #include "files/system.hpp"
-#include "files/video.hpp"
+#include "files/video/jobs.hpp"
 
 namespace relume::files {
 namespace {
 
-bool wants_raw_frames(const EnhanceOptions& options) {
+void check_streams(const EnhanceOptions& options) {
   const bool from_stdin = std::ranges::count(options.inputs, "-") > 0;
-  if (!from_stdin && options.output != "-" && options.raw_size.area() == 0) return false;
-  if (!from_stdin || options.inputs.size() > 1 || (!options.output.empty() && options.output != "-") ||
-      options.raw_size.area() == 0 || options.frames || options.resume) {
+  const bool to_stdout = options.output == "-" || (from_stdin && options.output.empty());
+  const bool trims = options.frames || options.from > 0 || options.to;
+  if (options.raw_size.area() > 0 &&
+      (!from_stdin || !to_stdout || options.inputs.size() > 1 || trims || options.resume)) {
     fail(Fault::invalid_argument,
          "raw frames go from stdin to stdout, all of them: relume enhance - --size WxH");
   }
-  if (is_terminal(stdout)) fail(Fault::invalid_argument, "will not write raw frames to a terminal");
-  return true;
+  if ((from_stdin || to_stdout) && options.inputs.size() > 1)
+    fail(Fault::invalid_argument, "- stands for one clip, with no other input");
+  if (to_stdout && is_terminal(stdout))
+    fail(Fault::invalid_argument, "will not write raw frames to a terminal");
 }
 
 }  // namespace
@@ -29,7 +33,8 @@ bool wants_raw_frames(const EnhanceOptions& options) {
 bool enhance(const EnhanceOptions& options) {
   handle_interrupts();
   Enhancer enhancer(options);
-  if (wants_raw_frames(options)) {
+  check_streams(options);
+  if (options.raw_size.area() > 0) {
     enhance_raw_frames(enhancer, options);
     return !enhancer.lost_a_dump();
   }
@@ -40,15 +45,20 @@ bool enhance(const EnhanceOptions& options) {
   for (const std::string& note : work.notes) say(note);
   if (work.already_done > 0 && !options.quiet) say(fmt::format("{} already done", work.already_done));
 
+  if (work.makes_a_movie) {
+    if (failures == 0) enhance_to_movie(work.tasks, enhancer, options);
+    return failures == 0 && !enhancer.lost_a_dump();
+  }
+
   std::vector<Task> videos;
-  const auto is_video = [](const Task& task) { return task.kind == Task::Kind::video; };
-  std::ranges::copy_if(work.tasks, std::back_inserter(videos), is_video);
-  std::erase_if(work.tasks, is_video);
+  std::ranges::copy_if(work.tasks, std::back_inserter(videos), &Task::is_video);
+  std::erase_if(work.tasks, std::mem_fn(&Task::is_video));
   failures += enhance_pictures(work.tasks, enhancer, options);
   for (const Task& video : videos) {
     try {
-      if (!video.output.empty()) enhance_video(video, enhancer, options);
+      enhance_video(video, enhancer, options);
     } catch (const Failure& failure) {
+      if (failure.fault() == Fault::invalid_argument) throw;
       say(failure.what());
       ++failures;
     }

@@ -37,16 +37,16 @@ relume_encoding encoding_of(const Picture& picture) {
   return picture.colour.transfer == Transfer::pq ? RELUME_ENCODING_PQ : RELUME_ENCODING_DISPLAY;
 }
 
-// A dump holds floats whatever its encoding, but a Picture's floats mean linear light.
-Picture as_codes(const Picture& floats, relume_encoding encoding) {
+}  // namespace
+
+Picture as_recorded(Picture floats, relume_encoding encoding) {
+  if (encoding != RELUME_ENCODING_DISPLAY && encoding != RELUME_ENCODING_PQ) return floats;
   constexpr CodePoints hdr10{.primaries = 9, .transfer = 16};
   Picture codes = floats.blank(floats.size(), Samples::u16);
   if (encoding == RELUME_ENCODING_PQ) codes.colour = colour_space_of(hdr10);
   change_rows(floats, codes, [](std::span<float>) {});
   return codes;
 }
-
-}  // namespace
 
 Frame read_dump(const std::string& path) {
   Frame frame;
@@ -180,10 +180,7 @@ Picture Enhancer::enhance(Frame frame) try {
   if (options_.side_by_side) {
     result = side_by_side(in_window(frame.picture, result.frame()), in_window(result, result.frame()));
   }
-  const relume_encoding encoding = frame.dump ? frame.dump->frame().encoding : RELUME_ENCODING_LINEAR;
-  if (encoding == RELUME_ENCODING_DISPLAY || encoding == RELUME_ENCODING_PQ)
-    return as_codes(result, encoding);
-  return result;
+  return frame.dump ? as_recorded(std::move(result), frame.dump->frame().encoding) : std::move(result);
 } catch (const api::Error& error) {
   if (error.status() == RELUME_ERROR_DEVICE) throw JobFailure(error.what());
   throw Failure(Fault::unsupported, error.what());

@@ -20,6 +20,9 @@ struct Frame {
 
 Frame read_dump(const std::string& path);
 
+// A dump holds floats whatever its encoding, but a Picture's floats mean linear light.
+Picture as_recorded(Picture floats, relume_encoding encoding);
+
 // A fault that is no one file's, and ends the whole job: no model, no device, a driver that failed.
 class JobFailure : public std::runtime_error {
  public:

@@ -34,6 +34,7 @@ void handle_interrupts() {
   constexpr int hang_up = SIGHUP;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // a parent that ignores it would hide how ffmpeg ended
 #endif
   for (const int signal : {SIGINT, SIGTERM, hang_up}) {
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);  // as under nohup

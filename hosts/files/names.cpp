@@ -9,6 +9,7 @@
 #include "base/utf8.hpp"
 #include "files/picture_file.hpp"
 #include "files/system.hpp"
+#include "files/video/clip.hpp"
 
 namespace relume::files {
 namespace {
@@ -109,7 +110,7 @@ std::vector<Input> expand(const std::string& argument, std::vector<std::string>&
     std::set<std::string> others;
     for (const fs::path& path : files_in(named)) {
       if (is_result(path)) continue;
-      if (format_of_name(path) != nullptr || is_dump_name(path)) {
+      if (format_of_name(path) != nullptr || has_video_name(path) || is_dump_name(path)) {
         add(path);
       } else if (!is_part_of_dump(path)) {
         others.insert(path.filename().string());
@@ -117,7 +118,8 @@ std::vector<Input> expand(const std::string& argument, std::vector<std::string>&
     }
     if (!others.empty())
       notes.push_back(fmt::format("{}: passing over {}", argument, fmt::join(others, ", ")));
-    if (inputs.empty()) fail(Fault::file, "{}: the folder has no pictures to enhance", printable(argument));
+    if (inputs.empty())
+      fail(Fault::file, "{}: the folder has no pictures or clips to enhance", printable(argument));
   } else if (const auto pattern = FramePattern::of(named); pattern && !exists) {
     for (const fs::path& path : files_in(named.parent_path())) {
       const auto number = pattern->number_in(path.filename().string());

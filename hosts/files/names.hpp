@@ -42,9 +42,9 @@ struct Input {
   NumberedName name;
 };
 
-// The files that an argument stands for: itself, a folder's pictures and dumps, or the matches of a frame
-// pattern or a glob. A name that exists is never read as a pattern. Fails if nothing matches. A folder's
-// other files are named in `notes`.
+// The files that an argument stands for: itself, a folder's pictures, clips and dumps, or the matches of a
+// frame pattern or a glob. A name that exists is never read as a pattern. Fails if nothing matches. A
+// folder's other files are named in `notes`.
 std::vector<Input> expand(const std::string& argument, std::vector<std::string>& notes);
 
 bool is_dump_name(const std::filesystem::path& path);

@@ -4,11 +4,13 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "files/conversion.hpp"
+#include "files/video/planes.hpp"
 
 namespace relume::files {
 
@@ -53,7 +55,11 @@ struct EnhanceOptions {
   bool resume = false;
 
   std::string codec;
-  int crf = 16;
+  std::optional<int> crf;
+  std::map<std::string, std::string> encoder_options;
+  double from = 0;  // seconds
+  std::optional<double> to;
+  Ratio rate{24, 1};  // of a video made of pictures
   Size raw_size;
   Samples raw_samples = Samples::u8;
 };

@@ -1,54 +1,76 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "base/files.hpp"
+
 namespace relume::files {
+
+using Words = std::vector<std::string>;
+
+inline Words& operator+=(Words& words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+inline Words operator+(Words words, const Words& more) { return words += more; }
 
 struct CloseStream {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };
 using Stream = std::unique_ptr<std::FILE, CloseStream>;
 
-// Another program, found on the PATH and started without a shell. If it still runs at the end, it is killed.
+// Without its line break, and cut after `most` letters. Nothing at the end of the stream.
+std::optional<std::string> read_line(std::FILE* stream, std::size_t most = std::string::npos);
+
+// Another program, found on the PATH and started without a shell, with pipes for its three streams. If it
+// still runs at the end, it is killed.
 class Process {
  public:
-  // Each of the program's descriptors in `piped` becomes a pipe: 0 from us, any other to us. Its stderr is
-  // kept for errors(); stdin and stdout, unless piped, lead nowhere.
-  Process(const std::vector<std::string>& command, const std::vector<int>& piped);
+  explicit Process(const Words& command);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  [[nodiscard]] std::FILE* pipe(int descriptor) const { return pipes_.at(descriptor).get(); }
-  void close(int descriptor) { pipes_.at(descriptor).reset(); }
+  bool write(Bytes bytes);  // false if the program no longer reads
+  void close_input() { input_.reset(); }
+
+  std::size_t read(std::span<std::byte> bytes);  // fewer only at the end
+  std::optional<std::string> read_line() { return files::read_line(output_.get()); }
+  std::string read_all();
+
+  // Waits for a line of stderr, and takes it out of errors(). Nothing once the program has ended.
+  std::optional<std::string> next_message();
+
+  // Closes stdin and stdout and waits. The result is the exit status, or 128 plus the signal that ended it.
+  int wait();
+  [[nodiscard]] std::string errors() const;
   [[nodiscard]] int id() const { return id_; }
 
-  // Closes the pipes and waits. The result is the exit status, or 128 plus the signal that ended it.
-  int wait();
-  [[nodiscard]] std::string errors() const;  // the first few kilobytes
-
  private:
-  static constexpr int descriptors = 4;  // stdin, stdout, stderr and one more
+  // For each system.
+  void start(const Words& command);
+  void kill();
+  int wait_for_status();
+
+  void collect_messages();
 
   int id_ = 0;
 #ifdef _WIN32
   void* handle_ = nullptr;
 #endif
-  int status_ = 0;
-  std::vector<Stream> pipes_;
-  Stream errors_;
-};
+  std::optional<int> status_;
+  Stream input_, output_, errors_;
 
-// Without its line break. False at the end of the stream.
-inline bool read_line(std::FILE* stream, std::string& line) {
-  line.clear();
-  int letter = 0;
-  while ((letter = std::fgetc(stream)) != EOF && letter != '\n') line += static_cast<char>(letter);
-  if (line.ends_with('\r')) line.pop_back();
-  return letter != EOF || !line.empty();
-}
+  mutable std::mutex mutex_;
+  std::condition_variable more_messages_;
+  std::string messages_;
+  bool has_ended_ = false;
+  std::thread collector_;
+};
 
 }  // namespace relume::files

@@ -1,5 +1,3 @@
-#include "files/process.hpp"
-
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -10,6 +8,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "files/process.hpp"
 
 namespace relume::files {
 namespace {
@@ -30,22 +29,18 @@ struct Redirections {
 
 }  // namespace
 
-Process::Process(const std::vector<std::string>& command, const std::vector<int>& piped)
-    : pipes_(descriptors), errors_(std::tmpfile()) {
-  if (!errors_) fail(Fault::file, "cannot make a temporary file for {}'s messages", command[0]);
+void Process::start(const Words& command) {
   Redirections redirections;
-  posix_spawn_file_actions_adddup2(&redirections.actions, fileno(errors_.get()), STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&redirections.actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&redirections.actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-
   std::vector<Stream> their_ends;
-  for (const int descriptor : piped) {
+  for (const auto& [descriptor, ours] :
+       {std::pair(STDIN_FILENO, &input_), {STDOUT_FILENO, &output_}, {STDERR_FILENO, &errors_}}) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) fail_to_start(command[0], errno);
+    fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // frames are large
     Stream reading(fdopen(ends[0], "rb")), writing(fdopen(ends[1], "wb"));
     if (!reading || !writing) throw std::bad_alloc();
     if (descriptor == STDIN_FILENO) std::swap(reading, writing);
-    pipes_.at(descriptor) = std::move(reading);
+    *ours = std::move(reading);
     posix_spawn_file_actions_adddup2(&redirections.actions, fileno(writing.get()), descriptor);
     their_ends.push_back(std::move(writing));
   }
@@ -59,25 +54,14 @@ Process::Process(const std::vector<std::string>& command, const std::vector<int>
   if (error != 0) fail_to_start(command[0], error);
 }
 
-Process::~Process() {
-  if (id_ != 0) kill(id_, SIGKILL);
-  wait();
-}
+void Process::kill() { ::kill(id_, SIGKILL); }
 
-int Process::wait() {
-  for (Stream& pipe : pipes_) pipe.reset();
-  if (id_ == 0) return status_;
+int Process::wait_for_status() {
   int status = 0;
-  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) continue;
-  id_ = 0;
-  status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-  return status_;
-}
-
-std::string Process::errors() const {
-  std::string text(8192, '\0');
-  text.resize(std::max<ssize_t>(pread(fileno(errors_.get()), text.data(), text.size(), 0), 0));
-  return text;
+  while (waitpid(id_, &status, 0) < 0) {
+    if (errno != EINTR) return 1;
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 }  // namespace relume::files

@@ -1,9 +1,6 @@
 #include <fcntl.h>
 #include <io.h>
 
-#include <array>
-#include <random>
-
 #include "base/error.hpp"
 #include "base/utf8.hpp"
 #include "base/windows.hpp"
@@ -52,59 +49,22 @@ Stream stream_from(SystemHandle handle, const char* mode) {
   return stream;
 }
 
-SystemHandle open(const std::filesystem::path& path, DWORD creation, DWORD flags) {
-  return SystemHandle(CreateFileW(path.c_str(), GENERIC_READ | GENERIC_WRITE,
-                                  FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, creation, flags, nullptr));
-}
-
-SystemHandle inheritable_copy(HANDLE handle) {
-  HANDLE copy = nullptr;
-  DuplicateHandle(GetCurrentProcess(), handle, GetCurrentProcess(), &copy, 0, TRUE, DUPLICATE_SAME_ACCESS);
-  return SystemHandle(copy);
-}
-
-// How one C library hands its descriptors to the next, in STARTUPINFO's reserved bytes.
-#pragma pack(push, 1)
-template <int Count>
-struct DescriptorTable {
-  static constexpr std::uint8_t open = 0x01, pipe = 0x08;
-
-  int count = Count;
-  std::uint8_t flags[Count] = {};
-  HANDLE handles[Count] = {};
-};
-#pragma pack(pop)
-
 }  // namespace
 
-Process::Process(const std::vector<std::string>& command, const std::vector<int>& piped)
-    : pipes_(descriptors) {
-  const std::wstring program = find_program(command[0]);
-  const auto temporary =
-      std::filesystem::temp_directory_path() / fmt::format("relume-{:08x}.txt", std::random_device{}());
-  SystemHandle messages = open(temporary, CREATE_NEW, FILE_FLAG_DELETE_ON_CLOSE);
-  if (messages.get() == INVALID_HANDLE_VALUE)
-    fail(Fault::file, "cannot make a temporary file for {}'s messages", command[0]);
+void Process::start(const Words& command) {
+  // A program inherits every inheritable handle, even those that another thread means for another program.
+  static std::mutex one_at_a_time;
+  const std::scoped_lock lock(one_at_a_time);
 
-  const SystemHandle nowhere = open(L"NUL", OPEN_EXISTING, 0);
-  DescriptorTable<descriptors> table;
-  std::array<SystemHandle, descriptors> theirs;
-  for (int descriptor = 0; descriptor < descriptors; ++descriptor) {
-    theirs[descriptor] = inheritable_copy(descriptor == 2 ? messages.get() : nowhere.get());
-    table.flags[descriptor] = table.open;
-  }
-  errors_ = stream_from(std::move(messages), "rb");
-  for (const int descriptor : piped) {
+  const std::wstring program = find_program(command[0]);
+  std::vector<SystemHandle> theirs;
+  for (Stream* ours : {&input_, &output_, &errors_}) {
     HANDLE reading = nullptr, writing = nullptr;
     if (!CreatePipe(&reading, &writing, nullptr, 1 << 20)) fail_to_start(command[0]);
-    SystemHandle our_end(descriptor == 0 ? writing : reading);
-    const SystemHandle their_end(descriptor == 0 ? reading : writing);
-    theirs.at(descriptor) = inheritable_copy(their_end.get());
-    table.flags[descriptor] |= table.pipe;
-    pipes_.at(descriptor) = stream_from(std::move(our_end), descriptor == 0 ? "wb" : "rb");
+    if (ours == &input_) std::swap(reading, writing);
+    SetHandleInformation(theirs.emplace_back(writing).get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    *ours = stream_from(SystemHandle(reading), ours == &input_ ? "wb" : "rb");
   }
-  for (int descriptor = 0; descriptor < descriptors; ++descriptor)
-    table.handles[descriptor] = theirs[descriptor].get();
 
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;
@@ -112,8 +72,6 @@ Process::Process(const std::vector<std::string>& command, const std::vector<int>
   startup.hStdInput = theirs[0].get();
   startup.hStdOutput = theirs[1].get();
   startup.hStdError = theirs[2].get();
-  startup.cbReserved2 = sizeof table;
-  startup.lpReserved2 = reinterpret_cast<BYTE*>(&table);
   PROCESS_INFORMATION started{};
   if (!CreateProcessW(program.c_str(), command_line(command).data(), nullptr, nullptr, TRUE, 0, nullptr,
                       nullptr, &startup, &started)) {
@@ -124,27 +82,14 @@ Process::Process(const std::vector<std::string>& command, const std::vector<int>
   id_ = static_cast<int>(started.dwProcessId);
 }
 
-Process::~Process() {
-  if (handle_ != nullptr) TerminateProcess(handle_, 1);
-  wait();
-}
+void Process::kill() { TerminateProcess(handle_, 1); }
 
-int Process::wait() {
-  for (Stream& pipe : pipes_) pipe.reset();
-  if (handle_ == nullptr) return status_;
+int Process::wait_for_status() {
   const SystemHandle process(std::exchange(handle_, nullptr));
   WaitForSingleObject(process.get(), INFINITE);
   DWORD status = 1;
   GetExitCodeProcess(process.get(), &status);
-  status_ = static_cast<int>(status);
-  return status_;
-}
-
-std::string Process::errors() const {
-  std::string text(8192, '\0');
-  if (std::fseek(errors_.get(), 0, SEEK_SET) != 0) return {};
-  text.resize(std::fread(text.data(), 1, text.size(), errors_.get()));
-  return text;
+  return static_cast<int>(status);
 }
 
 }  // namespace relume::files

@@ -1,12 +1,13 @@
 #include "files/resume.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <relume/relume.hpp>
 
 #include "base/sha256.hpp"
 #include "base/utf8.hpp"
 #include "files/picture_file.hpp"
+#include "files/video/timeline.hpp"
 
 namespace relume::files {
 namespace {
@@ -27,7 +28,7 @@ std::size_t hash_of(const std::string& name) try {
 
 }  // namespace
 
-std::string job_mark(const EnhanceOptions& options) {
+std::string job_mark(const EnhanceOptions& options, bool of_video) {
   std::string text = fmt::format("{}\n{} {} {}\n", relume_version(), hash_of(options.model), options.network,
                                  hash_of(options.mask));
   for (const relume_setting_info& setting : api::list_settings()) {
@@ -38,6 +39,12 @@ std::string job_mark(const EnhanceOptions& options) {
                   static_cast<int>(options.view), options.side_by_side, fmt::join(options.motion_scale, ","));
   text += fmt::format("{}\n{}\n{}\n{}\n{}\n", fmt::join(options.layers, ","), options.motion_layer,
                       options.depth_layer, options.motion_files, options.depth_files);
+  if (of_video) {
+    const FrameRange range = options.frames.value_or(FrameRange{});
+    text +=
+        fmt::format("{} {} {} {} {} {} {}", options.codec, options.crf.value_or(-1), options.encoder_options,
+                    options.from, options.to.value_or(-1), range.first, range.last);
+  }
   return std::string(job_mark_start) + sha256(std::as_bytes(std::span(text))).substr(0, 16);
 }
 
@@ -46,6 +53,13 @@ bool is_done(const Task& task, const fs::path& output) try {
   const fs::file_time_type written = fs::last_write_time(output, ignored);
   for (const fs::path& source : {task.input, task.motion, task.depth}) {
     if (fs::last_write_time(source, ignored) > written) return false;
+  }
+  if (task.kind == Task::Kind::video_to_pictures || task.input == "-") return false;
+  if (task.kind == Task::Kind::video) {
+    const Clip result = probe_clip(output);
+    if (tag_in(result.video_stream().tags, "encoder") != task.job_mark) return false;
+    scan_timeline(result);
+    return true;
   }
   if (read_file(output).find(task.job_mark) == std::string::npos) return false;
   read_picture(output);

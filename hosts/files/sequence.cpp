@@ -6,7 +6,9 @@
 
 #include "files/console.hpp"
 #include "files/formats/exr.hpp"
+#include "files/interrupt.hpp"
 #include "files/picture_file.hpp"
+#include "files/video/movie.hpp"
 
 namespace relume::files {
 namespace {
@@ -61,8 +63,9 @@ std::size_t files_at_a_time(const Layers& layers) {
 
 class Pipeline {
  public:
-  Pipeline(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options)
-      : tasks_(tasks), enhancer_(enhancer), options_(options) {}
+  Pipeline(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options,
+           Movie* movie = nullptr)
+      : tasks_(tasks), enhancer_(enhancer), options_(options), movie_(movie) {}
 
   std::size_t run() {
     Progress progress(tasks_.size(), options_.quiet);
@@ -75,6 +78,7 @@ class Pipeline {
       try {
         enhance(task, layers.get());
       } catch (const Failure& failure) {
+        if (movie_ != nullptr && !task.output.empty()) throw;  // it would lack a frame
         with_history_.clear();
         if (!task.output.empty()) report(failure);  // a warm-up frame is another job's to report
       }
@@ -100,7 +104,7 @@ class Pipeline {
 
   void enhance(const Task& task, Layers layers) {
     width_ = files_at_a_time(layers);
-    if (!task.output.empty()) check_writable(task.output);
+    if (!task.output.empty() && movie_ == nullptr) check_writable(task.output);
     const auto before = std::exchange(with_history_, {});
     // Each track costs a pass, so layers share one unless there is a history to keep.
     const bool any_history =
@@ -116,6 +120,10 @@ class Pipeline {
       results.push_back(about_file(task.input, [&] { return enhancer_.enhance(std::move(frame)); }));
     }
     if (task.output.empty()) return;
+    if (movie_ != nullptr) {
+      stop_if_interrupted();
+      return about_file(task.input, [&] { movie_->add(results.front()); });
+    }
     Picture result = std::move(results.front());
     std::move(results.begin() + 1, results.end(), std::back_inserter(result.other_layers));
     result.metadata.job_mark = task.job_mark;
@@ -152,6 +160,7 @@ class Pipeline {
   std::span<const Task> tasks_;
   Enhancer& enhancer_;
   const EnhanceOptions& options_;
+  Movie* movie_;
   std::deque<std::future<Layers>> reads_;
   std::deque<Write> writes_;
   std::size_t next_read_ = 0;
@@ -166,6 +175,14 @@ class Pipeline {
 
 std::size_t enhance_pictures(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options) {
   return Pipeline(tasks, enhancer, options).run();
+}
+
+void enhance_to_movie(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options) {
+  const DelayInterrupts until_cleaned_up;
+  Movie movie(tasks, options);
+  Pipeline(tasks, enhancer, options, &movie).run();
+  movie.commit();
+  if (!options.quiet) announce(tasks.back().output);
 }
 
 }  // namespace relume::files

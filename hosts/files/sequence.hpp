@@ -11,4 +11,7 @@ namespace relume::files {
 // fails is reported; the result is how many did.
 std::size_t enhance_pictures(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options);
 
+// The results become the frames of one video, which is written only if none fails.
+void enhance_to_movie(std::span<const Task> tasks, Enhancer& enhancer, const EnhanceOptions& options);
+
 }  // namespace relume::files

@@ -6,6 +6,7 @@
 #include "files/guard.hpp"
 #include "files/picture_file.hpp"
 #include "files/resume.hpp"
+#include "files/video/clip.hpp"
 
 namespace relume::files {
 namespace {
@@ -22,6 +23,7 @@ std::string start_of(const fs::path& input) try {
 
 // Whatever is neither a picture nor a dump is left to ffmpeg to judge.
 Task::Kind kind_of(const fs::path& input) {
+  if (input == "-") return Task::Kind::video;
   if (lower_extension(input) == ".json") return Task::Kind::dump;
   const std::string start = start_of(input);
   if (is_animation(start) || is_motion_jpeg(input, start)) return Task::Kind::video;
@@ -52,16 +54,16 @@ fs::path numbered_like(const std::string& name, const Input& input) {
 
 class OutputNames {
  public:
-  OutputNames(const EnhanceOptions& options, std::size_t inputs)
+  OutputNames(const EnhanceOptions& options, std::size_t inputs, bool all_are_pictures)
       : options_(options), output_(utf8_path(options.output)) {
     std::error_code ignored;
-    if (output_.empty()) return;
+    if (output_.empty() || output_ == "-") return;
     if (fs::is_directory(output_, ignored) || !output_.has_extension()) {
       folder_ = output_;
     } else if (const auto pattern = FramePattern::of(output_)) {
       pattern_ = pattern;
       folder_ = output_.parent_path();
-    } else if (inputs > 1) {
+    } else if (inputs > 1 && !(all_are_pictures && has_video_name(output_))) {
       fail(Fault::invalid_argument,
            "{} inputs cannot go to the one file {}; name a folder/ or a pattern_####", inputs,
            printable_path(output_));
@@ -72,14 +74,19 @@ class OutputNames {
     }
   }
 
+  [[nodiscard]] bool is_movie() const { return output_ != folder_ && !pattern_ && has_video_name(output_); }
+  [[nodiscard]] bool are_numbered_pictures() const { return pattern_ && format_of_name(output_) != nullptr; }
+
   [[nodiscard]] fs::path of(const Input& input, Task::Kind kind) const {
-    fs::path name = unchecked(input, kind);
+    if (kind == Task::Kind::video && output_.empty() && input.path == "-") return "-";
+    fs::path name = kind == Task::Kind::video_to_pictures ? output_ : unchecked(input, kind);
     const Format* format = format_of_name(name);
-    if (kind == Task::Kind::video && format != nullptr && name.extension() != input.path.extension()) {
-      fail(Fault::format, "{}: not a picture, and a video cannot go to {}", printable_path(input.path),
-           printable_path(name));
+    if (kind == Task::Kind::video && format != nullptr &&
+        lower_extension(name) != lower_extension(input.path)) {
+      fail(Fault::format, "{}: a video would lose frames in {}; name a pattern_####{}",
+           printable_path(input.path), printable_path(name), printable_path(name.extension()));
     }
-    if (kind != Task::Kind::video) about_file(name, [&] { format_to_write(name); });
+    if (kind != Task::Kind::video && !is_movie()) about_file(name, [&] { format_to_write(name); });
     return name;
   }
 
@@ -120,7 +127,9 @@ class Planner {
   Work plan() {
     gather_inputs();
     const OutputNames names(
-        options_, std::ranges::count_if(inputs_, [&](const Input& input) { return in_range(input); }));
+        options_, std::ranges::count_if(inputs_, [&](const Input& input) { return in_range(input); }),
+        std::ranges::none_of(inputs_, &Planner::is_video));
+    work_.makes_a_movie = names.is_movie() && std::ranges::none_of(inputs_, &Planner::is_video);
     std::vector<Task> tasks;
     for (const Input* previous = nullptr; const Input& input : inputs_) {
       noting_problems([&] {
@@ -147,9 +156,17 @@ class Planner {
     }
   }
 
+  static bool is_video(const Input& input) try {
+    return kind_of(input.path) == Task::Kind::video;
+  } catch (const Failure&) {
+    return false;  // reported when it gets its task
+  }
+
+  // A clip has its frames inside it.
   [[nodiscard]] bool in_range(const Input& input) const {
     const auto& range = options_.frames;
-    return !range || (input.name.number >= range->first && input.name.number <= range->last);
+    return !range || is_video(input) ||
+           (input.name.number >= range->first && input.name.number <= range->last);
   }
 
   void gather_inputs() {
@@ -167,9 +184,15 @@ class Planner {
 
   [[nodiscard]] Task task_for(const Input& input, const OutputNames& names) const {
     Task task{.kind = kind_of(input.path), .input = input.path, .number = input.name.number.value_or(0)};
-    if (task.kind == Task::Kind::video && options_.frames) {
-      fail(Fault::unsupported, "{}: --frames is for numbered pictures, not for video",
+    if (task.kind == Task::Kind::video && names.are_numbered_pictures())
+      task.kind = Task::Kind::video_to_pictures;
+    if (!task.is_video() && (options_.from > 0 || options_.to)) {
+      fail(Fault::unsupported, "{}: --from and --to are for video; pictures have --frames",
            printable_path(input.path));
+    }
+    if (task.kind == Task::Kind::video_to_pictures && inputs_.size() > 1) {
+      fail(Fault::unsupported, "{}: a video needs the pattern {} for itself", printable_path(input.path),
+           printable(options_.output));
     }
     if (task.kind == Task::Kind::picture) {
       task.motion = numbered_like(options_.motion_files, input);
@@ -188,12 +211,15 @@ class Planner {
       guard.reads(task.motion);
       guard.reads(task.depth);
       if (task.kind == Task::Kind::dump) guard.reads_dumps_beside(task.input);
+      if (!task.is_video() || task.input == "-") continue;
+      for (const fs::path& file : files_named_by(task.input)) guard.reads(file);
     }
 
-    const std::string mark = job_mark(options_);
+    if (work_.makes_a_movie) return guard.writes(utf8_path(options_.output), {});
+    const std::array marks{job_mark(options_, false), job_mark(options_, true)};
     for (Task& task : tasks) {
-      if (task.output.empty()) continue;
-      task.job_mark = mark;
+      if (task.output.empty() || task.output == "-") continue;
+      task.job_mark = marks.at(task.is_video() ? 1 : 0);
       const fs::path output = std::exchange(task.output, {});
       noting_problems([&] {
         guard.writes(output, task.input);
@@ -210,9 +236,9 @@ class Planner {
   void keep_wanted(std::vector<Task> tasks) {
     int warmup_left = 0;
     for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
-      if (task->output.empty() && warmup_left == 0) continue;
+      if (task->output.empty() && (warmup_left == 0 || task->is_video())) continue;
       warmup_left = task->output.empty() ? warmup_left - 1 : options_.warmup;
-      if (!task->follows || task->kind == Task::Kind::video) warmup_left = 0;
+      if (!task->follows || task->is_video()) warmup_left = 0;
       const auto before = std::next(task);
       if (warmup_left == 0 && task->follows && before->output.empty()) task->follows = false;
       work_.tasks.push_back(std::move(*task));

@@ -7,7 +7,9 @@ namespace relume::files {
 
 // One input file, and what is to become of it.
 struct Task {
-  enum class Kind { picture, dump, video };
+  enum class Kind { picture, dump, video, video_to_pictures };
+
+  [[nodiscard]] bool is_video() const { return kind == Kind::video || kind == Kind::video_to_pictures; }
 
   Kind kind = Kind::picture;
   std::filesystem::path input;
@@ -23,6 +25,7 @@ struct Work {
   std::vector<Task> tasks;
   std::vector<std::string> problems;  // inputs that got no task, and why
   std::vector<std::string> notes;     // what is no input, and no problem either
+  bool makes_a_movie = false;         // the pictures all have one output, a video
   std::size_t already_done = 0;       // left out by --resume
 };
 

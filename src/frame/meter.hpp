@@ -67,7 +67,7 @@ struct Histogram {
 
   RELUME_PORTABLE void add(int row, int level, float pixels) const {
     const auto count = static_cast<std::uint32_t>(whole_pixel * pixels + 0.5F);
-#if defined(__CUDA_ARCH__)
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
     atomicAdd(&in_row(row, level), count);
 #else
     __atomic_fetch_add(&in_row(row, level), count, __ATOMIC_RELAXED);

@@ -1,13 +1,6 @@
 #include "command_line.hpp"
 
-#include "files/process.hpp"
-
 namespace relume::test {
-
-Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 void CommandLine::SetUp() {
   const Outcome made = run(
@@ -21,9 +14,9 @@ Words CommandLine::in_folder(const Words& command) const {
 }
 
 Outcome CommandLine::run(const Words& command) {
-  files::Process process(in_folder(command), {1});
-  std::string out;
-  for (int letter = 0; (letter = std::fgetc(process.pipe(1))) != EOF;) out += static_cast<char>(letter);
+  files::Process process(in_folder(command));
+  process.close_input();
+  const std::string out = process.read_all();
   const int status = process.wait();
   return {status, out, process.errors()};
 }

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "files/compare.hpp"
+#include "files/process.hpp"
 #include "pictures.hpp"
 
 namespace relume::test {
 
-using Words = std::vector<std::string>;
-
-Words operator+(Words first, const Words& second);
+using files::Words;
+using files::operator+;  // NOLINT(misc-unused-using-decls)
 
 struct Outcome {
   int status;

@@ -173,9 +173,8 @@ TEST_F(Sequence, CtrlCLeavesOnlyWholeFiles) {
   put("p0.png", scene({200, 200}));
   for (int number = 1; number < 500; ++number)
     fs::create_symlink("p0.png", folder / fmt::format("p{}.png", number));
-  files::Process job(in_folder(enhance_command({".", "-o", "out"})), {1});
-  std::string line;
-  ASSERT_TRUE(files::read_line(job.pipe(1), line));
+  files::Process job(in_folder(enhance_command({".", "-o", "out"})));
+  ASSERT_TRUE(job.read_line());
   kill(job.id(), SIGINT);
   EXPECT_EQ(job.wait(), 128 + SIGINT);
   EXPECT_LT(listing("out").size(), 500);

@@ -74,10 +74,8 @@ void Layer::TearDown() {
 
 void Layer::start_display() {
   server_.emplace(
-      Words{"Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"},
-      std::vector{1});
-  display = ":";
-  for (int letter = 0; (letter = std::fgetc(server_->pipe(1))) >= '0';) display += static_cast<char>(letter);
+      Words{"Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset"});
+  display = ":" + server_->read_line().value_or("");
   environment.push_back("DISPLAY=" + display);
 }
 

@@ -42,7 +42,8 @@ Picture as_shown(Picture picture, const avifImage& image) {
         picture, {static_cast<int>(crop.x), static_cast<int>(crop.y), checked_size(crop.width, crop.height)});
     picture.placement.reset();
   }
-  constexpr std::array turned{1, 8, 3, 6}, mirrored{4, 2};  // as EXIF orientations
+  constexpr std::array turned{1, 8, 3, 6};  // as EXIF orientations
+  constexpr std::array mirrored{4, 2};
   if ((image.transformFlags & AVIF_TRANSFORM_IROT) != 0)
     picture = upright(std::move(picture), turned[image.irot.angle % 4]);
   if ((image.transformFlags & AVIF_TRANSFORM_IMIR) != 0) {

@@ -1,55 +1,22 @@
-#include <future>
-
-#include "base/files.hpp"
+#include "files/ffmpeg.hpp"
 #include "files/formats/byte_order.hpp"
 #include "files/formats/codecs.hpp"
-#include "files/process.hpp"
 
 // Simple formats without a library of their own. ffmpeg turns them into PNG or OpenEXR, and back.
 namespace relume::files {
 namespace {
 
-using Words = std::vector<std::string>;
-
 std::string transcode(std::string_view file, const std::string& codec, const Words& output) {
-  Words command{"ffmpeg",
-                "-v",
-                "error",
-                "-xerror",
-                "-err_detect",
-                "explode",
-                "-max_pixels",
-                std::to_string(largest_area),
-                "-noautorotate",
-                "-f",
-                "image2pipe",
-                "-frame_size",
-                std::to_string(file.size()),
-                "-c:v",
-                codec,
-                "-i",
-                "pipe:0",
-                "-sws_flags",
-                "accurate_rnd+full_chroma_int"};
-  command.insert(command.end(), output.begin(), output.end());
-  command.insert(command.end(), {"-frames:v", "1", "-f", "image2pipe", "pipe:1"});
-  Process ffmpeg(command, {0, 1});
-  auto sent = std::async(std::launch::async, [&] {
-    std::fwrite(file.data(), 1, file.size(), ffmpeg.pipe(0));
-    ffmpeg.close(0);
-  });
-  std::string result;
-  std::array<char, 1 << 16> piece{};
-  while (const std::size_t got = std::fread(piece.data(), 1, piece.size(), ffmpeg.pipe(1)))
-    result.append(piece.data(), got);
-  sent.get();
+  Words command{"ffmpeg", "-v", "error", "-xerror", "-err_detect", "explode", "-noautorotate"};
+  command += {"-max_pixels", std::to_string(largest_area), "-frame_size", std::to_string(file.size())};
+  command +=
+      {"-f", "image2pipe", "-c:v", codec, "-i", "pipe:0", "-sws_flags", "accurate_rnd+full_chroma_int"};
+  command += output + Words{"-frames:v", "1", "-f", "image2pipe", "pipe:1"};
+  Finished ffmpeg = run_to_end(command, file);
   // It complains of some damage and still gives a picture.
-  if (ffmpeg.wait() == 0 && ffmpeg.errors().empty() && !result.empty()) return result;
-  std::string cause = ffmpeg.errors().substr(0, ffmpeg.errors().find_first_of("\r\n"));
-  if (cause.starts_with('[')) cause.erase(0, cause.find("] ") + 2);
-  const bool too_large = cause.find("max pixel count") != std::string::npos;
-  fail(too_large ? Fault::unsupported : Fault::format, "ffmpeg: {}",
-       cause.empty() ? "it found no picture" : printable(cause));
+  if (ffmpeg.succeeded && ffmpeg.messages.empty() && !ffmpeg.output.empty()) return std::move(ffmpeg.output);
+  const bool too_large = ffmpeg.messages.find("max pixel count") != std::string::npos;
+  fail(too_large ? Fault::unsupported : Fault::format, "ffmpeg: {}", complaint_in(ffmpeg.messages));
 }
 
 std::string encode_by_ffmpeg(const Picture& picture, const std::string& codec,

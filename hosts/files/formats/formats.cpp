@@ -7,7 +7,7 @@
 
 #include "files/formats/codecs.hpp"
 
-// Debian's sources of these two libraries, with their codecs, are not built for Windows.
+// Debian's sources of libavif, libjxl and jxrlib are not built for Windows.
 #ifdef _WIN32
 #define RELUME_NOT_ON_WINDOWS(function) nullptr
 #else
@@ -80,7 +80,7 @@ const std::vector<Format>& formats() {
       {"PNM", {".pnm", ".ppm", ".pgm", ".pbm", ".pam"}, is_pnm, decode_pnm, nullptr, {u8, u16}},
       {"PFM", {".pfm"}, is_pfm, decode_pfm, nullptr, {f32}},
       {"Radiance HDR", {".hdr", ".rgbe"}, is_radiance, decode_radiance, nullptr, {f32}},
-      {"JPEG XR", {".jxr", ".wdp", ".hdp"}, is_jxr, decode_jxr, nullptr, {u8, u16, f32}},
+      {"JPEG XR", {".jxr", ".wdp", ".hdp"}, is_jxr, RELUME_NOT_ON_WINDOWS(decode_jxr), nullptr, {u8, u16, f32}},
   };
   // clang-format on
   return table;
