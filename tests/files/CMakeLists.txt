@@ -7,7 +7,7 @@ target_compile_options(relume_test_pictures PRIVATE -O1)
 target_link_libraries(relume_test_pictures PUBLIC relume_pictures relume_test_support PRIVATE OpenEXR::OpenEXR)
 
 relume_add_tests(pictures
-  SOURCES codec_test.cpp exr_test.cpp
+  SOURCES codec_test.cpp exr_test.cpp formats_test.cpp
   LIBRARIES relume_test_pictures PNG::PNG JPEG::JPEG OpenEXR::OpenEXR)
 
 add_library(relume_test_command_line STATIC command_line.cpp)
@@ -16,6 +16,11 @@ target_link_libraries(relume_test_command_line PUBLIC relume_test_pictures relum
 add_dependencies(relume_test_command_line relume_cli)
 
 relume_add_tests(command_line
-  SOURCES enhance_test.cpp sequence_test.cpp video_test.cpp
+  SOURCES enhance_test.cpp keeping_test.cpp renders_test.cpp sequence_test.cpp
+  LIBRARIES relume_test_command_line
+  PROPERTIES TIMEOUT 600)
+
+relume_add_tests(video
+  SOURCES clips.cpp video_damage_test.cpp video_keeping_test.cpp video_test.cpp
   LIBRARIES relume_test_command_line
   PROPERTIES TIMEOUT 600)

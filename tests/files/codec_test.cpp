@@ -166,19 +166,18 @@ TEST_F(Codecs, ColourTagsSurviveAndAreNotApplied) {
   const Picture picture =
       read(png({1, 1}, 8, 2, "\0\1\2\3"s, chunk("iCCP", "p\0\0"s + deflated(profile)) + others));
   for (const char* name : {"a.png", "a.jpg"}) {
-    EXPECT_EQ(rewritten(picture, name).tags.icc_profile,
-              std::vector<unsigned char>(profile.begin(), profile.end()));
+    EXPECT_EQ(rewritten(picture, name).colour.icc_profile, profile);
   }
   EXPECT_THAT(content_of(folder / "a.png"), HasSubstr(others));
   EXPECT_THAT(codes(content_of(folder / "a.png")), ElementsAre(1, 2, 3, 255));
 
   const std::string grey = chunk("iCCP", "p\0\0"s + deflated(icc_profile("GRAY")));
-  EXPECT_TRUE(read(png({1, 1}, 8, 0, "\0\1"s, grey)).tags.icc_profile.empty());
+  EXPECT_TRUE(read(png({1, 1}, 8, 0, "\0\1"s, grey)).colour.icc_profile.empty());
 }
 
 TEST_F(Codecs, ABrokenProfileDoesNotCostThePicture) {
   Picture picture = scene({3, 2});
-  picture.tags.icc_profile.assign(200, 7);
+  picture.colour.icc_profile.assign(200, 7);
   EXPECT_EQ(values_of(rewritten(picture, "a.png")), values_of(picture));
 }
 
@@ -234,7 +233,7 @@ TEST_F(Codecs, AFileCutAnywhereIsAnError) {
 
 TEST_F(Codecs, OtherBadFilesAreNamedWithTheCause) {
   EXPECT_THAT(refusal(""), HasSubstr("picture.bin: the file is empty"));
-  EXPECT_THAT(refusal("GIF89a"), HasSubstr("picture.bin: not a PNG, JPEG or OpenEXR picture"));
+  EXPECT_THAT(refusal("GIF89a"), HasSubstr("picture.bin: not a picture in a format that relume reads"));
   std::string file = png({1, 1}, 8, 0, "\0\1"s);
   file[file.size() - 14] ^= 1;
   EXPECT_THAT(refusal(file), HasSubstr("picture.bin: bad PNG: IDAT: CRC error"));

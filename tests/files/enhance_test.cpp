@@ -33,7 +33,7 @@ TEST_F(Usage, WrongUsageIsStatusTwo) {
                                                 {"--model-resolution", "0.2"}}) {
     expect_refusal(try_enhance(Words{"a.png"} + option), 2, option[0]);
   }
-  expect_refusal(try_enhance({"a.png", "-o", "b.bmp"}), 2, "must end in .png, .jpg or .exr");
+  expect_refusal(try_enhance({"a.png", "-o", "b.psd"}), 2, "must end in .png, .jpg, .exr");
   expect_refusal(try_enhance({"a.png", "b.png", "-o", "c.png"}), 2, "2 inputs cannot go to the one file");
   expect_refusal(try_enhance({"a.png", "-o", "c.png", "--format", "jpg"}), 2, "--format");
   expect_refusal(try_enhance({"-"}), 2, "--size");
@@ -59,7 +59,7 @@ TEST_F(Enhance, KeepsDepthAndAlphaAtAnySize) {
   const std::map<std::string, std::pair<Size, Samples>> cases{{"a.png", {{1, 1}, Samples::u8}},
                                                               {"b.png", {{2, 333}, Samples::u16}},
                                                               {"c.exr", {{17, 1}, Samples::f32}}};
-  for (const auto& [name, form] : cases) put(name, scene(form.first, form.second, true));
+  for (const auto& [name, form] : cases) put(name, scene(form.first, form.second, name != "a.png"));
   enhance({".", "-o", "out"});
   enhance({".", "-o", "untouched", "--intensity", "0"});
   for (const auto& [name, form] : cases) {
@@ -137,7 +137,7 @@ TEST_F(Enhance, ABadFileIsOneLineAndLosesNothing) {
   save(folder / "old.png", "precious");
   expect_refusal(try_enhance({"cut.png", "-o", "old.png", "--device", "auto"}), 1,
                  "cut.png: the file is cut off");
-  expect_refusal(try_enhance({"line\nbreak.jpg"}), 1, "line\\x0abreak.jpg: not a PNG");
+  expect_refusal(try_enhance({"line\nbreak.jpg"}), 1, "line\\x0abreak.jpg: not a picture");
   expect_refusal(try_enhance({"none.png"}), 1, "none.png: cannot read: No such file");
   expect_refusal(try_enhance({"*.exr"}), 1, "*.exr: no file matches");
   expect_refusal(try_enhance({"good.png", "-o", "no/a.png"}), 1, "no/a.png: cannot write: No such file");

@@ -6,6 +6,7 @@
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStringAttribute.h>
 #include <ImfTiledOutputPart.h>
 
@@ -16,8 +17,8 @@
 namespace relume::test {
 namespace {
 
-Imf::Header header_of(const ExrSpec& part) {
-  Imf::Header header(64, 64);
+Imf::Header header_of(const ExrSpec& part, Size frame) {
+  Imf::Header header(frame.width, frame.height);
   const Imath::V2i origin(part.origin[0], part.origin[1]);
   header.dataWindow() = {origin, origin + Imath::V2i(part.size.width - 1, part.size.height - 1)};
   header.setType(part.tiled ? Imf::TILEDIMAGE : Imf::SCANLINEIMAGE);
@@ -25,6 +26,7 @@ Imf::Header header_of(const ExrSpec& part) {
   if (part.lossy) header.compression() = Imf::B44_COMPRESSION;
   if (!part.name.empty()) header.setName(part.name);
   header.insert("comments", Imf::StringAttribute(part.comment));
+  if (!part.views.empty()) Imf::addMultiView(header, part.views);
   for (const auto& [name, values] : part.channels) {
     header.channels().insert(name, Imf::Channel(part.half ? Imf::HALF : Imf::FLOAT));
   }
@@ -44,7 +46,9 @@ ExrSpec exr_part(const std::string& name, Size size, const std::vector<std::stri
 
 void save_exr(const std::filesystem::path& path, const std::vector<ExrSpec>& parts) {
   std::vector<Imf::Header> headers;
-  std::ranges::transform(parts, std::back_inserter(headers), header_of);
+  const Size frame = parts[0].frame.area() > 0 ? parts[0].frame : parts[0].size;
+  std::ranges::transform(parts, std::back_inserter(headers),
+                         [&](const ExrSpec& part) { return header_of(part, frame); });
   Imf::MultiPartOutputFile file(path.c_str(), headers.data(), static_cast<int>(headers.size()));
   for (int index = 0; index < file.parts(); ++index) {
     const ExrSpec& part = parts[index];

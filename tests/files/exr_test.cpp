@@ -16,6 +16,7 @@
 
 #include <cmath>
 
+#include "files/cropping.hpp"
 #include "pictures.hpp"
 
 namespace relume::files {
@@ -76,9 +77,9 @@ TEST(ExrLayers, ColourAndNormalsAreNotTakenForGuides) {
 
 class Exr : public testing::Test {
  protected:
-  Picture read(const std::vector<ExrSpec>& parts, const std::string& layer = "") {
+  Picture read(const std::vector<ExrSpec>& parts, const std::vector<std::string>& layers = {}) {
     test::save_exr(path, parts);
-    return read_picture(path, layer);
+    return read_picture(path, layers);
   }
 
   test::TemporaryFolder folder;
@@ -116,8 +117,10 @@ TEST_F(Exr, OnlyColourChangesInEveryLayout) {
 TEST_F(Exr, AGuideInAnotherWindowIsLinedUpWithTheColour) {
   ExrSpec depth{.name = "depth", .size = {2, 2}, .channels = {{"Z", {1, 2, 3, 4}}}, .origin = {1, -1}};
   const Picture picture = read({exr_part("rgba", {2, 2}, with_rgb({""})), depth});
-  EXPECT_THAT(picture.origin->read_guide(Content::depth)->values,
-              ElementsAre(INFINITY, 3, INFINITY, INFINITY));
+  EXPECT_THAT(
+      in_window(*picture.origin->read_guide(Content::depth), picture.frame().size, picture.window(), INFINITY)
+          .values,
+      ElementsAre(INFINITY, 3, INFINITY, INFINITY));
   EXPECT_FALSE(picture.has_alpha);
   EXPECT_EQ(values_of(picture)[3], 1);
 }
@@ -201,9 +204,9 @@ TEST_F(Exr, AnUnclearFileListsItsLayers) {
   const ExrSpec part = exr_part("", {1, 1}, with_rgb({"diffuse.", "gloss."}));
   EXPECT_THAT(test::failure_of([&] { read({part}); }),
               HasSubstr("(see --layer); the file has diffuse, gloss"));
-  EXPECT_THAT(test::failure_of([&] { read({part}, "shine"); }),
+  EXPECT_THAT(test::failure_of([&] { read({part}, {"shine"}); }),
               HasSubstr("in.exr: no colour layer is named 'shine'"));
-  EXPECT_EQ(values_of(read({part}, "gloss"))[0], part.channels.at("gloss.R")[0]);
+  EXPECT_EQ(values_of(read({part}, {"gloss"}))[0], part.channels.at("gloss.R")[0]);
 }
 
 TEST_F(Exr, SizesPastTheLimitAreRefused) {

@@ -27,6 +27,8 @@ struct ExrSpec {
   bool tiled = false;
   bool lossy = false;
   std::string comment;
+  Size frame;  // by default, that of the first part
+  std::vector<std::string> views;
 
   friend bool operator==(const ExrSpec&, const ExrSpec&) = default;
 };

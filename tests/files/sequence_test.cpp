@@ -3,7 +3,7 @@
 #include "command_line.hpp"
 #include "files/console.hpp"
 #include "files/process.hpp"
-#include "files/tasks.hpp"
+#include "files/resume.hpp"
 
 namespace relume::test {
 namespace {
@@ -55,6 +55,9 @@ TEST(Planning, OrdersFramesAndFindsTheGaps) {
   EXPECT_EQ(planned(folder, "a*", {.frames = {{11, 13}}, .warmup = 2}), " (a9)+(a10)+a11 a13");
   EXPECT_EQ(planned(folder, "a*", {.frames = {{10, 11}}, .warmup = 0}), " a10+a11");
   EXPECT_EQ(planned(folder, "a*", {.frames = {{13, 99}}}), " a13");
+  files::Picture result = scene({2, 2});
+  result.metadata.job_mark = files::job_mark({}, false);
+  files::write_picture(folder / "a9.enhanced.png", result);
   EXPECT_EQ(planned(folder, "a*", {.resume = true}), " a8+(a9)+a10+a11 a13");
   EXPECT_EQ(planned(folder, "a*", {.warmup = 0, .resume = true}), " a8 a10+a11 a13");
   EXPECT_EQ(failure_of([&] { planned(folder, "a*", {.frames = {{20, 30}}}); }),

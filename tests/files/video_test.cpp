@@ -2,49 +2,13 @@
 #include <sstream>
 #include <thread>
 
-#include "command_line.hpp"
-#include "files/process.hpp"
+#include "clips.hpp"
 
 namespace relume::test {
 namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class Video : public CommandLine {
- protected:
-  void SetUp() override {
-    CommandLine::SetUp();
-    if (run({"ffmpeg", "-version"}).status != 0) GTEST_SKIP() << "needs ffmpeg";
-  }
-
-  std::string ffmpeg(const Words& arguments) {
-    const Outcome outcome = run(Words{"ffmpeg", "-v", "error", "-y"} + arguments);
-    EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    return outcome.out;
-  }
-
-  // Coloured bars at 29.97 frames a second, with a tone.
-  void film(const std::string& name, int frames, const Words& options = {},
-            const std::string& size = "64x48") {
-    const std::string graph = fmt::format("smptebars={}:r=30000/1001,trim=end_frame={}[out0];sine=d={}[out1]",
-                                          size, frames, frames / 30.0);
-    ffmpeg(Words{"-f", "lavfi", "-i", graph} + options + Words{"file:" + name});
-  }
-
-  std::string probe(const std::string& name, const std::string& entries, const std::string& streams = "v") {
-    return run({"ffprobe", "-v", "error", "-select_streams", streams, "-show_entries", entries, "-of",
-                "compact", "file:" + name})
-        .out;
-  }
-
-  // Of the first frames, as ffmpeg shows them.
-  double likeness(const std::string& first, const std::string& second) {
-    ffmpeg({"-i", first, "-frames:v", "1", "-update", "1", "first.png"});
-    ffmpeg({"-i", second, "-frames:v", "1", "-update", "1", "second.png"});
-    return psnr("first.png", "second.png");
-  }
-};
 
 TEST_F(Video, KeepsFramesLengthAndSoundUnderAnyName) {
   const std::string name = "-a b;$(x) 图:%d.mp4", result = "-a b;$(x) 图:%d.enhanced.mp4";
@@ -121,7 +85,7 @@ TEST_F(Video, ChangesContainerAndWidth) {
   film("a.avi", 2, {"-c:v", "png"});
   enhance({"a.avi", "-o", "b.mp4", "--side-by-side"});
   EXPECT_EQ(probe("b.mp4", "stream=width,nb_frames"), "stream|width=128|nb_frames=2\n");
-  EXPECT_THAT(probe("b.mp4", "stream=codec_name", "a"), HasSubstr("aac"));
+  EXPECT_THAT(probe("b.mp4", "stream=codec_name", "a"), HasSubstr("mp3"));
 }
 
 TEST_F(Video, FaultsAreOneLineAndLeaveNoFile) {
@@ -130,7 +94,7 @@ TEST_F(Video, FaultsAreOneLineAndLeaveNoFile) {
   save(folder / "cut.mp4", file.substr(0, file.size() / 2));
   save(folder / "notes.txt", std::string(3000, 'a'));
   expect_refusal(try_enhance({"cut.mp4"}), 1, "cut.mp4: the video is cut off");
-  expect_refusal(try_enhance({"notes.txt"}), 1, "notes.txt: not a PNG, JPEG or OpenEXR picture");
+  expect_refusal(try_enhance({"notes.txt"}), 1, "notes.txt: not a picture");
   expect_refusal(try_enhance({"a.mp4", "--codec", "nonesuch"}), 1, "Unknown encoder");
   expect_refusal(try_enhance({"a.mp4", "-o", "a.mp4"}), 1, "will not write over an input");
   expect_refusal(run(Words{"PATH=."} + enhance_command({"a.mp4"})), 1, "ffprobe is not installed");
@@ -141,7 +105,7 @@ TEST_F(Video, FaultsAreOneLineAndLeaveNoFile) {
 
 TEST_F(Video, ASignalLeavesNoFile) {
   film("a.mp4", 3000, {"-an", "-c:v", "mjpeg"});
-  files::Process job(in_folder(enhance_command({"a.mp4"})), {});
+  files::Process job(in_folder(enhance_command({"a.mp4"})));
   const auto is_writing = [&] { return listing().begin()->ends_with(".part.mp4"); };
   for (int tries = 0; tries < 6000 && !is_writing(); ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -162,6 +126,116 @@ TEST_F(Video, TenTimesTheLengthTakesTheSameMemory) {
   };
   const double for_short = memory_for(30);
   EXPECT_LT(memory_for(300), for_short + 16);  // the extra frames hold 210 MiB
+}
+
+TEST_F(Video, IsTrimmedByTimeOrByFrameWithItsSound) {
+  for (const std::string name : {"a.mkv", "a.ts"}) {
+    make(name, "testsrc2=s=64x48:r=10:d=4[out0];sine=d=4[out1]",
+         {"-c:v", "libx264", "-g", "15", "-c:a", "aac"});
+    const Words all = digests(name);
+    for (const Words& range : {Words{"--from", "1.7", "--to", "0:02.9"}, Words{"--frames", "18-29"}}) {
+      untouched(Words{name, "--codec", "ffv1", "-o", "b.mkv"} + range);
+      EXPECT_EQ(digests("b.mkv"), Words(all.begin() + 17, all.begin() + 29)) << name;
+      EXPECT_NEAR(times("b.mkv", "a").front(), times("b.mkv").front(), 0.03);
+      EXPECT_NEAR(times("b.mkv", "a").back(), times("b.mkv").front() + 1.2, 0.05);
+    }
+  }
+  expect_refusal(try_enhance({"a.mkv", "--from", "9"}), 1, "no frame is in the range; it has frames 1 to 40");
+  expect_refusal(try_enhance({"a.mkv", "--to", "soon"}), 2, "--to");
+}
+
+TEST_F(Video, EncoderOptionsAreWordsAndIdleOnesAreNamed) {
+  film("a.mov", 2);
+  const std::string profile = "stream=profile,pix_fmt";
+  enhance({"a.mov", "--encoder-option", "profile=baseline", "--encoder-option", "pix_fmt=yuv420p"});
+  EXPECT_THAT(probe("a.enhanced.mov", profile), HasSubstr("Baseline|pix_fmt=yuv420p"));
+  EXPECT_EQ(enhance({"a.mov", "--codec", "prores_ks", "--crf", "20", "--encoder-option", "tune=film"}).errors,
+            "relume: a.enhanced.mov: the encoder prores_ks ignores --crf, tune\n");
+  expect_refusal(try_enhance({"a.mov", "--encoder-option", "an=other.mp4"}), 2, "'an'");
+  expect_refusal(try_enhance({"a.mov", "--encoder-option", "preset=slow -y other.mp4"}), 1, "ffmpeg:");
+  EXPECT_THAT(listing(), ElementsAre("a.enhanced.mov", "a.mov"));
+}
+
+// In place of a GPU's encoder, a script notes what ffmpeg is asked for, and fails as a missing GPU would.
+TEST_F(Video, HardwareEncodersGetFormatsOfTheirOwn) {
+  film("a.mkv", 2, {"-pix_fmt", "yuv420p10le", "-c:v", "ffv1"});
+  std::string real = run({"sh", "-c", "command -v ffmpeg"}).out;
+  real.pop_back();
+  save(folder / "ffmpeg",
+       fmt::format("#!/bin/sh\ncase $* in *-c:0*) echo \"$*\" >>asked; exit 1;; esac\nexec {} \"$@\"\n",
+                   real));
+  std::filesystem::permissions(folder / "ffmpeg", std::filesystem::perms::owner_all);
+  for (const auto& [encoder, wanted] : {std::pair("hevc_nvenc", "format=p010le.*-cq:0 16"),
+                                        {"hevc_vaapi", "vaapi=gpu.*format=p010le.*hwupload"}}) {
+    save(folder / "asked", "");
+    run(Words{fmt::format("PATH=.:{}", std::getenv("PATH"))} +
+        enhance_command({"a.mkv", "--codec", encoder}));
+    const std::string asked = content_of(folder / "asked");
+    EXPECT_THAT(asked.substr(0, asked.find('\n')), testing::ContainsRegex(wanted));
+  }
+}
+
+TEST_F(Video, PicturesBecomeAVideoAndBack) {
+  for (const int number : {1, 2, 3})
+    put(fmt::format("p{}.png", number), scene({32, 24}, files::Samples::u8, true, number));
+  expect_refusal(try_enhance({"p%d.png", "-o", "a.mp4"}), 1, "would lose the transparency");
+  untouched({"p%d.png", "-o", "a.mkv", "--fps", "29.97"});
+  EXPECT_THAT(probe("a.mkv", "stream=r_frame_rate"), HasSubstr("30000/1001"));
+  untouched({"a.mkv", "-o", "back/p_##.png"});
+  EXPECT_THAT(listing("back"), ElementsAre("p_01.png", "p_02.png", "p_03.png"));
+  EXPECT_TRUE(same("back/p_03.png", "p3.png"));
+  expect_refusal(try_enhance({"a.mkv", "-o", "one.png"}), 1, "would lose frames");
+
+  put("l1.exr", scene({32, 24}, files::Samples::f32));
+  untouched({"l1.exr", "-o", "l.mp4", "--crf", "1"});
+  EXPECT_THAT(probe("l.mp4", "stream=pix_fmt,color_space"), HasSubstr("yuv420p|color_space=bt709"));
+  untouched({"l.mp4", "-o", "l_##.png"});
+  untouched({"l1.exr", "-o", "direct.png"});
+  EXPECT_GT(psnr("l_01.png", "direct.png"), 30);
+
+  save(folder / "p2.png", "spoilt");
+  expect_refusal(try_enhance({"p%d.png", "-o", "b.mkv"}), 1, "p2.png");
+  EXPECT_FALSE(listing().contains("b.mkv"));
+}
+
+TEST_F(Video, AFolderOfClipsIsDoneOrNamedAndCanBeResumed) {
+  film("a.mp4", 2);
+  film("b.MKV", 2);
+  put("c.webp", scene({8, 8}));
+  save(folder / "notes.txt", "");
+  EXPECT_EQ(enhance({".", "-o", "out"}).errors, "relume: .: passing over notes.txt\n");
+  EXPECT_THAT(listing("out"), ElementsAre("a.mp4", "b.MKV", "c.webp"));
+  EXPECT_EQ(enhance({".", "-o", "out", "--resume"}).out, "");
+  EXPECT_EQ(enhance({".", "-o", "out", "--resume", "--crf", "30"}).out, "out/a.mp4\nout/b.MKV\n");
+}
+
+TEST_F(Video, Y4mGoesThroughThePipes) {
+  for (const char* format : {"yuv420p", "yuv422p10le", "gray"}) {
+    make("a.y4m", "testsrc2=s=32x24:d=0.1,scale=34:25", {"-pix_fmt", format, "-strict", "-1"});
+    const Words piped = Words{"sh", "-c", R"("$@" <a.y4m >b.y4m)", "sh"};
+    EXPECT_EQ(run(piped + enhance_command({"-", "--intensity", "0"})).errors, "");
+    EXPECT_EQ(digests("b.y4m"), digests("a.y4m")) << format;
+    run(piped + enhance_command({"-"}));
+    const Words enhanced = digests("b.y4m");
+    EXPECT_NE(enhanced, digests("a.y4m"));
+    run(piped + enhance_command({"a.y4m", "-o", "-"}));
+    EXPECT_EQ(digests("b.y4m"), enhanced);
+    run(piped + enhance_command({"-", "-o", "c.mkv", "--codec", "ffv1"}));
+    EXPECT_EQ(digests("c.mkv"), enhanced);
+  }
+}
+
+TEST_F(Video, TheManualsPipeKeepsColourAndSound) {
+  const std::string page = content_of("docs/video.md");
+  const std::size_t start = page.find("ffmpeg -i in.mkv");
+  const std::string pipe = page.substr(start, page.find("```", start) - start);
+  for (const Words& tags : {Words{}, Words{"-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709"}}) {
+    make("in.mkv", "color=0x20c040:s=96x64:d=0.2[out0];sine=d=0.2[out1]", tags);
+    std::filesystem::remove(folder / "out.mkv");
+    run({"sh", "-c", fmt::format("relume() {{ '{}' \"$@\" --intensity 0; }}\n{}", program(), pipe)});
+    EXPECT_THAT(colour_of("out.mkv"), near({32, 192, 64}, 3));
+    EXPECT_THAT(probe("out.mkv", "stream=codec_type", "a"), HasSubstr("audio"));
+  }
 }
 
 TEST_F(CommandLine, RawFramesGoFromStdinToStdout) {

@@ -150,7 +150,7 @@ void write_metadata(Encoder& encoder, const Picture& picture) {
       encoder.write_segment(marker, std::string(signature) + metadata.*block);
     }
   }
-  if (const std::string& profile = picture.colour.icc_profile; picture.colour.transfer == Transfer::profile) {
+  if (const std::string& profile = picture.colour.icc_profile; !profile.empty()) {
     jpeg_write_icc_profile(&encoder, bytes_of(profile), profile.size());
   }
   for (const Metadata::Text& text : metadata.texts) {

@@ -204,9 +204,16 @@ void describe(JxlEncoder* encoder, const Picture& picture) {
     info.num_extra_channels = 1;
     info.alpha_bits = info.bits_per_sample;
     info.alpha_exponent_bits = info.exponent_bits_per_sample;
-    info.alpha_premultiplied = floats ? JXL_TRUE : JXL_FALSE;
   }
   check(JxlEncoderSetBasicInfo(encoder, &info));
+  if (picture.has_alpha && floats) {
+    JxlExtraChannelInfo alpha{};
+    JxlEncoderInitExtraChannelInfo(JXL_CHANNEL_ALPHA, &alpha);
+    alpha.bits_per_sample = info.alpha_bits;
+    alpha.exponent_bits_per_sample = info.alpha_exponent_bits;
+    alpha.alpha_premultiplied = JXL_TRUE;
+    check(JxlEncoderSetExtraChannelInfo(encoder, 0, &alpha));
+  }
   if (const std::string& profile = picture.colour.icc_profile; picture.colour.transfer == Transfer::profile) {
     check(JxlEncoderSetICCProfile(encoder, bytes_of(profile), profile.size()));
   } else {

@@ -134,7 +134,8 @@ Ratio ratio_from(std::string_view text) {
 }
 
 Clip probe_clip(const fs::path& path) try {
-  json answer = ask(path, {"-show_format", "-show_streams", "-show_chapters"});
+  const Words first_frames{"-show_frames", "-read_intervals", "%+#3"};
+  json answer = ask(path, first_frames + Words{"-show_format", "-show_streams", "-show_chapters"});
   const json& file = answer["format"];
   Clip clip{.path = path,
             .container = word(file, "format_name"),
@@ -153,10 +154,17 @@ Clip probe_clip(const fs::path& path) try {
     fail(Fault::format, "it has no video stream");
   }
   clip.video = video - clip.streams.begin();
-  json frames =
-      ask(path, {"-show_frames", "-select_streams", std::to_string(video->index), "-read_intervals", "%+#2"});
-  read_format(answer["streams"][clip.video], frames["frames"].empty() ? json::object() : frames["frames"][0],
-              clip);
+  const auto frame_in = [&](json& frames) {
+    const auto found = std::find_if(frames.begin(), frames.end(), [&](const json& frame) {
+      return frame.value("stream_index", -1) == video->index;
+    });
+    return found != frames.end() ? *found : json::object();
+  };
+  json frame = frame_in(answer["frames"]);
+  if (frame.empty())
+    frame =
+        frame_in(ask(path, first_frames + Words{"-select_streams", std::to_string(video->index)})["frames"]);
+  read_format(answer["streams"][clip.video], frame, clip);
   return clip;
 } catch (const json::exception& error) {
   fail(Fault::format, "ffprobe's answer makes no sense: {}", printable(error.what()));

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "files/ffmpeg.hpp"
@@ -20,10 +21,12 @@ struct Candidate {
   std::array<int, 9> costs;  // the weightiest first
   const Encoder* encoder;
   std::string pixel_format;
+
+  [[nodiscard]] bool loses_something() const { return costs[0] + costs[1] + costs[2] + costs[3] > 0; }
 };
 
 std::vector<Encoder> encoders_for(const Clip& clip, const std::filesystem::path& path,
-                                  const std::string& named) {
+                                  const std::string& named, bool only_first) {
   Words names = container_of(path).encoders;
   const auto prefer = [&](const char* name) {
     std::ranges::stable_partition(names, [&](const std::string& each) { return each == name; });
@@ -35,6 +38,7 @@ std::vector<Encoder> encoders_for(const Clip& clip, const std::filesystem::path&
   std::vector<Encoder> encoders;
   for (const std::string& name : names) {
     if (auto encoder = Encoder::find(name)) encoders.push_back(std::move(*encoder));
+    if (only_first && !encoders.empty()) break;
   }
   if (encoders.empty()) fail(Fault::unsupported, "Unknown encoder '{}'", printable(names[0]));
   return encoders;
@@ -109,16 +113,24 @@ Encoding::Encoding(const Footage& footage, const std::filesystem::path& path, co
     fail(Fault::unsupported, "cannot write {}: it would lose frames, for a GIF has at most 100 a second",
          printable_path(path));
   }
-  const std::vector<Encoder> encoders = encoders_for(footage.clip, path, options.codec);
+  // Each question to ffmpeg takes a tenth of a second, and the first encoder is nearly always right.
+  std::set<std::string> tried;
   std::string first_cause;
-  for (const Candidate& candidate : candidates_for(footage, encoders, given_option(options, "pix_fmt"))) {
-    encoder_ = *candidate.encoder;
-    pixel_format_ = candidate.pixel_format;
-    for (const Ratio tick : ticks()) {
-      tick_ = tick;
-      const std::string cause = try_out();
-      if (cause.empty()) return;
-      if (first_cause.empty()) first_cause = cause;
+  for (const bool only_first : {true, false}) {
+    const std::vector<Encoder> encoders = encoders_for(footage.clip, path, options.codec, only_first);
+    for (const Candidate& candidate : candidates_for(footage, encoders, given_option(options, "pix_fmt"))) {
+      if (only_first && candidate.loses_something()) break;
+      encoder_ = *candidate.encoder;
+      pixel_format_ = candidate.pixel_format;
+      // An option may be why an encoder has failed, and one that ignores it is no answer to that.
+      const bool evades = !first_cause.empty() && !options.encoder_options.empty() && !warning().empty();
+      if (evades || !tried.insert(encoder_.name + ' ' + pixel_format_).second) continue;
+      for (const Ratio tick : ticks()) {
+        tick_ = tick;
+        const std::string cause = try_out();
+        if (cause.empty()) return;
+        if (first_cause.empty()) first_cause = cause;
+      }
     }
   }
   fail(Fault::unsupported, "cannot write {}: {}", printable_path(path), first_cause);
@@ -154,12 +166,10 @@ void Encoding::choose_tags() {
   stored_ = format;
   stored_.layout = layout_of(pixel_format_).value_or(format.layout);
   ColourTags& tags = stored_.tags;
-  if (stored_.layout.model == Model::rgb) {
-    tags.matrix = "gbr";
-    tags.range = "pc";
-  } else if (stored_.layout.model != format.layout.model) {
-    tags.matrix = tags.primaries == "bt2020" ? "bt2020nc" : "bt709";
-    tags.range = "tv";
+  if (stored_.layout.model != format.layout.model) {
+    const bool is_rgb = stored_.layout.model == Model::rgb;
+    tags.matrix = is_rgb ? "gbr" : tags.primaries == "bt2020" ? "bt2020nc" : "bt709";
+    tags.range = is_rgb ? "pc" : "tv";
   }
   if (pixel_format_.starts_with("yuvj")) tags.range = "pc";  // the one fact that ffprobe does not describe
 }

@@ -192,6 +192,12 @@ void enhance_raw_frames(Enhancer& enhancer, const EnhanceOptions& options) {
   const auto read = [&]() -> std::optional<Pump::Item> {
     Pump::Item item{Picture(size, options.raw_samples), {.number = ++frames}};
     if (!read_raw_frame(item.picture.pixels())) return std::nullopt;
+    // Alpha that is zero throughout is only padding.
+    const std::span<const std::byte> bytes = item.picture.pixels();
+    const std::size_t step = bytes_per_pixel(options.raw_samples);
+    for (std::size_t at = step - 1; at < bytes.size() && !item.picture.has_alpha; at += step) {
+      item.picture.has_alpha = bytes[at] != std::byte{0};
+    }
     return item;
   };
   const auto write = [](const Pump::Item& item) { write_raw_frame(item.picture.pixels()); };

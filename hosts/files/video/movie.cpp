@@ -41,10 +41,9 @@ Footage footage_of(std::span<const Task> tasks, const EnhanceOptions& options) {
 
   // Few players take more than 4:2:0, or more than 8 bits without HDR.
   const std::string encoder = options.codec.empty() ? container_of(path).encoders[0] : options.codec;
-  if (Encoder::is_for_delivery(encoder) && given_option(options, "pix_fmt").empty()) {
-    const int shift = format.size.width % 2 == 0 && format.size.height % 2 == 0 && !has_alpha ? 1 : 0;
-    format.layout = {PixelLayout::Model::yuv, shift, shift, first.samples() == Samples::u16 ? 10 : 8,
-                     has_alpha};
+  if (Encoder::is_for_delivery(encoder) && !has_alpha && given_option(options, "pix_fmt").empty()) {
+    const int shift = format.size.width % 2 == 0 && format.size.height % 2 == 0 ? 1 : 0;
+    format.layout = {PixelLayout::Model::yuv, shift, shift, first.samples() == Samples::u16 ? 10 : 8};
     format.tags.matrix = format.tags.primaries == "bt2020" ? "bt2020nc" : "bt709";
     format.tags.range = "tv";
   }

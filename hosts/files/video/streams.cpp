@@ -42,6 +42,9 @@ std::vector<Way> ways_for(const ClipStream& stream, const Clip& clip, const fs::
 // Some containers take anything, and then cannot say what it is. So the trial is read back.
 bool works(const Way& way, const ClipStream& stream, const Clip& clip, const fs::path& result,
            const fs::path& sample) try {
+  const std::string from = lower_extension(clip.path), to = lower_extension(result);
+  const bool is_usual = stream.codec == "aac" && (to == ".mp4" || to == ".mov" || to == ".mkv");
+  if (is_usual || (from == ".mkv" && to == ".mkv" && !stream.codec.empty())) return true;
   const AtomicFile trial(result);
   Words command{"ffmpeg",       "-v", "error",           "-nostdin",      "-i",
                 url_of(sample), "-i", url_of(clip.path), "-map_chapters", "-1"};
