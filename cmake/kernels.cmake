@@ -2,11 +2,19 @@
 include_guard(GLOBAL)
 
 set(RELUME_CUDA_ARCHITECTURES "80;86;89;90;120" CACHE STRING "NVIDIA compute capabilities to build for")
-set(RELUME_HIP_ARCHITECTURES "gfx1100;gfx1101;gfx1102;gfx1103;gfx1150;gfx1151;gfx1200;gfx1201"
+set(RELUME_HIP_ARCHITECTURES "gfx1100;gfx1101;gfx1102;gfx1103;gfx1150;gfx1151;gfx1152;gfx1153;gfx1200;gfx1201"
     CACHE STRING "Radeon chips to build for")
 
 find_program(RELUME_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda
              PATH_SUFFIXES bin)
+set(version "")
+if(RELUME_NVCC)
+  execute_process(COMMAND ${RELUME_NVCC} --version OUTPUT_VARIABLE version)
+endif()
+string(REGEX MATCH "release (([0-9]+)[.0-9]*)" version "${version} release 0")
+set(RELUME_NVCC_VERSION ${CMAKE_MATCH_1} CACHE INTERNAL "")
+set(RELUME_NVCC_MAJOR ${CMAKE_MATCH_2} CACHE INTERNAL "")
+
 # One version, because register use, which the tests hold to budgets, changes from one to the next.
 find_program(RELUME_CLANG clang++-22)
 find_program(RELUME_LLD ld.lld-22)
@@ -39,9 +47,8 @@ function(relume_shipped_architectures result)
   if(RELUME_CUDA_ARCHITECTURES AND NOT RELUME_NVCC)
     message(NOTICE "relume: leaving out the NVIDIA kernels, which need nvcc")
   elseif(RELUME_CUDA_ARCHITECTURES)
-    execute_process(COMMAND ${RELUME_NVCC} --version OUTPUT_VARIABLE version)
     execute_process(COMMAND ${RELUME_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
-    if(NOT version MATCHES "release ([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 12.8)
+    if(RELUME_NVCC_VERSION VERSION_LESS 12.8)
       message(NOTICE "relume: leaving out the NVIDIA kernels, which need nvcc 12.8 or later")
     else()
       foreach(capability ${RELUME_CUDA_ARCHITECTURES})

@@ -1,10 +1,11 @@
-"""From pictures to features and from the head back to pictures, as the pass does it.
+"""What all kinds of model share on the way from pictures to lanes, and from the head back to pictures.
 
 Pictures are [batch, y, x, 3], display-coded, in [0, 1]. Motion is [batch, y, x, 2] in pixels and points from
 the current frame to the previous one.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -14,14 +15,10 @@ from . import network
 
 
 class History(NamedTuple):
-    """The previous result, moved to the current frame."""
+    """An earlier picture, moved to the current frame."""
 
     colour: Tensor
     valid: Tensor  # [batch, y, x, 1]
-
-
-def no_history(colour: Tensor) -> History:
-    return History(colour, torch.zeros_like(colour[..., :1], dtype=torch.bool))
 
 
 def reproject(previous: Tensor, motion: Tensor) -> History:
@@ -50,39 +47,45 @@ def reproject(previous: Tensor, motion: Tensor) -> History:
     return History(colour.permute(0, 2, 3, 1), valid[..., None])
 
 
-def control_lanes(structure: Tensor, auto_mask: Tensor) -> Tensor:
-    """Lanes 10 to 15, [batch, 6], for the default style, tone and skin."""
-    zero, one = torch.zeros_like(structure), torch.ones_like(structure)
-    masked = torch.where(auto_mask, structure, -one)
-    return torch.stack([zero, one, torch.where(auto_mask, one, structure), masked, masked, zero], -1)
-
-
-def features(colour: Tensor, history: History, controls: Tensor) -> Tensor:
-    """The noise lanes are left at zero: the models trained here give them no weight."""
-    batch, height, width, _ = colour.shape
-    colours = torch.cat([colour, torch.where(history.valid, history.colour, colour)], -1)
-    lanes = colour.new_zeros(batch, height, width, 16)
-    lanes[..., 3] = 1
-    lanes[..., 4:10] = (colours.half() - 0.5) * 0.125
-    lanes[..., 10:] = controls.half()[:, None, None]
+def mirrored(lanes: Tensor, unit: int) -> Tensor:
+    """The picture reflected into the field, whose sides are multiples of `unit`."""
+    for axis in (1, 2):
+        size = lanes.shape[axis]
+        if size % unit:
+            index = torch.arange(size + -size % unit, device=lanes.device)
+            lanes = lanes.index_select(
+                axis, torch.where(index < size, index, (2 * size - 2 - index).clamp(min=0))
+            )
     return lanes
 
 
-def compose(colour: Tensor, history: History, head: Tensor, blend_scale: float) -> Tensor:
-    residual, logit = head.split([3, 1], -1)
-    current = (colour + residual / 4).clamp(0, 1)
-    return current + (blend_scale * logit.sigmoid() * history.valid) * (history.colour - current)
+class Task(NamedTuple):
+    """Pictures on their way through a model."""
+
+    lanes: Tensor
+    apply: Callable[[Tensor], Tensor]  # from the head to the result
+
+    def run(
+        self, weights: network.Weights, *, fused: bool = False, maps: list[Tensor] | None = None
+    ) -> Tensor:
+        _, height, width, _ = self.lanes.shape
+        head = network.run(weights, mirrored(self.lanes, weights.topology.field_unit), fused=fused, maps=maps)
+        return self.apply(head[:, :height, :width])
 
 
-def enhance(weights: network.Weights, colour: Tensor, history: History, structure: float = 1.0) -> Tensor:
-    """One frame of any size through the whole pass."""
-    batch, height, width, _ = colour.shape
-    strength = colour.new_full((batch,), structure)
-    lanes = features(colour, history, control_lanes(strength, torch.ones_like(strength, dtype=torch.bool)))
+class Batch(NamedTuple):
+    task: Task
+    inputs: Tensor
+    targets: Tensor
+    kinds: Tensor  # indices into the examples' `kinds`
 
-    def mirrored(size: int) -> Tensor:
-        index = torch.arange(size + -size % weights.topology.field_unit, device=colour.device)
-        return torch.where(index < size, index, (2 * size - 2 - index).clamp(min=0))
 
-    head = network.run(weights, lanes[:, mirrored(height)][:, :, mirrored(width)])
-    return compose(colour, history, head[:, :height, :width], weights.blend_scale)
+class Examples(Protocol):
+    """Training material, kept on the device."""
+
+    kinds: tuple[str, ...]
+
+    def __len__(self) -> int: ...
+
+    def batch(self, numbers: Tensor) -> Batch:
+        """Never waits for the host, so a CUDA graph can hold it."""

@@ -10,7 +10,14 @@ from .block import AttentionWeights, FeedForwardWeights
 from .numerics import e4m3, half
 from .topology import FEATURE_LANES, HEAD_WIDTH, HIDDEN_WIDTH, WINDOW_SIDE, Topology
 
-BLEND_SCALE = 0.90625  # the largest share of history in the temporal blend
+
+class Form(NamedTuple):
+    """What surrounds the network: a model file's metadata, and how the first and last matrices are scaled."""
+
+    metadata: dict[str, str]
+    blend_scale: float  # the largest share of history
+    lane_scales: tuple[float, ...]
+    head_scales: tuple[float, ...]
 
 
 class BlockWeights(NamedTuple):
@@ -78,6 +85,12 @@ def _product(x: Tensor, matrix: Tensor) -> Tensor:
     return torch.bmm(parts, matrix.expand(len(parts), -1, -1)).view(*x.shape[:-1], -1)
 
 
+def _scale(role: str, matrices: Tensor) -> float:
+    """From unit variance to a matrix's size in the network."""
+    share = {"expand": 1.0, "qkv": 1.0, "contract": 0.5, "combine": 0.5, "output": 0.6, "edge": 0.6}[role]
+    return float(share * matrices.shape[-2] ** -0.5)
+
+
 def _matrices(*shape: int) -> nn.Parameter:
     return nn.Parameter(torch.randn(shape))
 
@@ -119,14 +132,14 @@ class Blocks(nn.Module):
         self.pair_bias = nn.Parameter(torch.zeros(count, heads, WINDOW_SIDE**4))
 
     def weights(self) -> list[tuple[FeedForwardWeights, AttentionWeights]]:
-        def rounded(name: str, scale: float) -> tuple[Tensor, ...]:
+        def rounded(name: str) -> tuple[Tensor, ...]:
             stack = self.matrices[name]
-            return tuple(e4m3(stack * (scale * stack.shape[-2] ** -0.5)).unbind())
+            return tuple(e4m3(stack * _scale(name, stack)).unbind())
 
         count = len(self.log_tau)
-        combine = rounded("combine", 0.5) if "combine" in self.matrices else (None,) * count
-        expand, contract = rounded("expand", 1.0), rounded("contract", 0.5)
-        qkv, output = rounded("qkv", 1.0), rounded("output", 0.6)
+        combine = rounded("combine") if "combine" in self.matrices else (None,) * count
+        expand, contract = rounded("expand"), rounded("contract")
+        qkv, output = rounded("qkv"), rounded("output")
         bias = half(4 * self.offset_bias @ self.offsets + self.pair_bias).unflatten(-1, (64, 64)).unbind()
         tau = half(self.log_tau.exp()).unbind()
         gains = half(self.feed_forward_gain).unbind(), half(self.attention_gain).unbind()
@@ -137,6 +150,17 @@ class Blocks(nn.Module):
             )
             for index in range(count)
         ]
+
+    def load(self, blocks: list[BlockWeights]) -> None:
+        for index, (feed_forward, attention, _) in enumerate(blocks):
+            named = feed_forward._asdict() | attention._asdict()
+            for name, stack in self.matrices.items():
+                stack[index] = named[name] / _scale(name, stack)
+            self.feed_forward_gain[index], self.attention_gain[index] = feed_forward.gain, attention.gain
+            self.log_tau[index] = attention.tau.log()
+            bias = attention.bias.flatten(1)
+            self.offset_bias[index] = bias @ self.offsets.T / self.offsets.sum(1) / 4
+            self.pair_bias[index] = bias - 4 * self.offset_bias[index] @ self.offsets
 
 
 def _local_biases(count: int, *, wide: bool) -> Tensor:
@@ -152,31 +176,20 @@ def _local_biases(count: int, *, wide: bool) -> Tensor:
     return torch.stack(tables)
 
 
-def _lift_basis() -> Tensor:
-    """What the lift may read, as sums of feature lanes. It ignores noise, style, tone and skin."""
-    basis = torch.zeros(9, FEATURE_LANES)
-    basis[0, 3] = 0.4  # offsets, so that the channels round a colour differently
-    basis[1:4, 4:7] = torch.tensor([[8.0, 10.0, 6.0], [8.0, 0.0, -8.0], [-4.0, 8.0, -4.0]])
-    basis[4:7, 4:7], basis[4:7, 7:10] = -basis[1:4, 4:7], basis[1:4, 4:7]  # history minus colour
-    basis[7, 3], basis[7, 12] = -0.125, 0.125  # the structure lanes, as departures from their defaults
-    basis[8, 3], basis[8, 14] = -0.25, 0.25
-    return basis
-
-
 class Network(nn.Module):
-    lift_basis: Tensor
-    head_scale: Tensor
+    lane_scales: Tensor
+    head_scales: Tensor
 
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, topology: Topology, form: Form) -> None:
         super().__init__()
-        self.topology = topology
+        self.topology, self.form = topology, form
         widths = [block.channels for block in topology.blocks()]
         self.stacks = nn.ModuleDict(
             {str(width): Blocks(widths.count(width), width) for width in sorted(set(widths))}
         )
-        self.register_buffer("lift_basis", _lift_basis(), persistent=False)
-        self.register_buffer("head_scale", torch.tensor([0.02, 0.02, 0.02, 0.25]), persistent=False)
-        self.lift = _matrices(len(self.lift_basis), 32)
+        self.register_buffer("lane_scales", torch.tensor(form.lane_scales)[:, None])
+        self.register_buffer("head_scales", torch.tensor(form.head_scales))
+        self.lift = _matrices(FEATURE_LANES, 32)
         self.head = nn.Parameter(torch.zeros(32, 4))
         self.matrices = nn.ParameterDict()
         self.gains = nn.ParameterDict()
@@ -205,11 +218,25 @@ class Network(nn.Module):
             if isinstance(stack, Blocks)
         }
         blocks = [BlockWeights(*next(stacks[block.channels]), {}) for block in self.topology.blocks()]
-        edges = {name: e4m3(matrix * (0.6 * len(matrix) ** -0.5)) for name, matrix in self.matrices.items()}
+        edges = {name: e4m3(matrix * _scale("edge", matrix)) for name, matrix in self.matrices.items()}
         edges |= {name: half(gain) for name, gain in self.gains.items()}
         for name, tensor in edges.items():
             number, role = name.split(":")
             blocks[int(number)].edges[role] = tensor
-        blocks[0].edges["lift"] = half((self.lift_basis[:, :, None] * self.lift[:, None]).sum(0))
-        blocks[-1].edges["head"] = half(self.head * self.head_scale)
-        return Weights(self.topology, blocks, BLEND_SCALE)
+        blocks[0].edges["lift"] = half(self.lift * self.lane_scales)
+        blocks[-1].edges["head"] = half(self.head * self.head_scales)
+        return Weights(self.topology, blocks, self.form.blend_scale)
+
+    def load(self, weights: Weights) -> None:
+        """Takes the parameters that give these weights, so that training can go on from a model file."""
+        pairs = list(zip(self.topology.blocks(), weights.blocks, strict=True))
+        with torch.no_grad():
+            for width, stack in self.stacks.items():
+                assert isinstance(stack, Blocks)
+                stack.load([found for block, found in pairs if block.channels == int(width)])
+            for name, parameter in [*self.matrices.items(), *self.gains.items()]:
+                number, role = name.split(":")
+                scale = _scale("edge", parameter) if name in self.matrices else 1
+                parameter.copy_(weights.blocks[int(number)].edges[role] / scale)
+            self.lift.copy_((weights.blocks[0].edges["lift"] / self.lane_scales).nan_to_num(0, 0, 0))
+            self.head.copy_((weights.blocks[-1].edges["head"] / self.head_scales).nan_to_num(0, 0, 0))

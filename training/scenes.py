@@ -1,120 +1,181 @@
-"""Moving scenes with exact motion: layers cut from the atlas, drawn at 3x3 samples a pixel.
-
-Every layer moves along a closed path, so a clip's first frame follows its last and history can run for ever.
-"""
+"""The kinds of scene: rooms, halls, courtyards with arcades, streets and open country."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
 
-import torch
-from torch import Tensor
-from torch.nn import functional
+from . import buildings, furniture
+from .furniture import Maker
+from .layout import Layout, spread
 
-from .atlas import Atlas
-from .chance import angles, coin, colours, log_uniform, rotate, uniform
-
-SAMPLES = 3  # along each side of a pixel
-LAYERS = 6
+CAMERAS = 16  # in each scene
 
 
-class Scenes(NamedTuple):
-    samples: Tensor  # [clip, frame, 3, 3 * side, 3 * side]
-    motion: Tensor  # [clip, frame, side, side, 2], of the layer at each pixel's centre
-    nearest_motion: (
-        Tensor  # the same from the nearest of a pixel's diagonal neighbours, as depth would choose
-    )
+def lay_out(scene: Layout) -> None:
+    scene.box((0, -1.02, 0), (600, 1, 600), scene.material("ground"))
+    scene.random.choice([_room, _room, _room, _hall, _courtyard, _courtyard, _street, _country])(scene)
 
 
-class _Path(NamedTuple):
-    """Where a layer stands in each frame. Each field is [clip, frame, 1, 1]."""
-
-    x: Tensor
-    y: Tensor
-    angle: Tensor
-    zoom: Tensor
-
-    def to_layer(self, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-        return rotate((x - self.x) * self.zoom.exp(), (y - self.y) * self.zoom.exp(), self.angle)
-
-    def motion(self, x: Tensor, y: Tensor) -> Tensor:
-        before = _Path(*(field.roll(1, 1) for field in self))
-        u, v = rotate(*self.to_layer(x, y), -before.angle)
-        return torch.stack([u / before.zoom.exp() + before.x - x, v / before.zoom.exp() + before.y - y], -1)
+def _scatter(scene: Layout, makers: list[Maker], count: int, width: float, depth: float) -> None:
+    favourites = scene.random.choices(makers, k=10)
+    for _ in range(count):
+        x, z, yaw = scene.around(width / 2), scene.around(depth / 2), scene.around(math.pi)
+        with scene.at(x, 0, z, yaw, moving=scene.chance(0.25)):
+            scene.random.choice(favourites)(scene)
 
 
-def _random_path(count: int, frames: int, moving: float) -> _Path:
-    each = (count, 1, 1, 1)
-    time = torch.arange(frames).view(1, frames, 1, 1) * (2 * math.pi / frames)
-    reach = log_uniform(0.4, 16, *each) * coin(moving, *each)
-    waves = [(time + uniform(0, 2 * math.pi, *each)).sin() * torch.rand(each) * reach for _ in range(4)]
-    return _Path(waves[0], waves[1], waves[2] * 0.004, waves[3] * 0.004)
+def _sides(scene: Layout, width: float, depth: float) -> Iterator[float]:
+    """Enters the frame of each side of a rectangle, facing inward, and gives that side's length."""
+    for side in range(4):
+        length, away = (depth, width) if side % 2 else (width, depth)
+        with scene.at(0, 0, 0, side * math.pi / 2), scene.at(0, 0, -away / 2):
+            yield length
 
 
-def _sample(sheet: Tensor, x: Tensor, y: Tensor, scale: Tensor) -> Tensor:
-    """A random, tilted part of a sheet, at about `scale` texels a sample: [clip, frame, channel, y, x]."""
-    each, size = scale.shape, sheet.shape[-1]
-    tilt = uniform(-0.5, 0.5, 2, *each) * coin(0.5, *each) / (x.shape[-1] / SAMPLES)
-    depth = (1 + tilt[0] * x + tilt[1] * y).clamp(min=0.3)
-    x, y = rotate(x / depth, y / depth, angles(*each))
-    scale = scale * (2 * SAMPLES / size)
-    squeeze = torch.where(coin(0.4, *each), log_uniform(0.3, 1, *each), 1)
-    grid = torch.stack([x * scale * squeeze + uniform(-1, 1, *each), y * scale + uniform(-1, 1, *each)], -1)
-    values = functional.grid_sample(
-        sheet, grid.flatten(0, 2)[None], padding_mode="reflection", align_corners=False
-    )
-    return values[0].unflatten(1, x.shape[:3]).permute(1, 2, 0, 3, 4)
+def _cameras(scene: Layout, width: float, depth: float, highest: float) -> None:
+    """Most stand near the rim and look across the middle; some look anywhere."""
+    for _ in range(CAMERAS):
+        x, z = scene.around(1), scene.around(1)
+        outward = scene.between(0.6, 1) / max(abs(x), abs(z))
+        height = scene.between(1.1, 2 if scene.chance(0.75) else highest)
+        eye = (x * outward * width / 2, height, z * outward * depth / 2)
+        stray = 0.22 if scene.chance(0.75) else 0.7
+        target = (scene.around(stray * width), scene.between(0.4, 1.9), scene.around(stray * depth))
+        scene.cameras.append((eye, target))
 
 
-def _surface(atlas: Atlas, x: Tensor, y: Tensor) -> Tensor:
-    count = len(x)
-    each = (count, 1, 1, 1, 1)
-    texture = _sample(atlas.surfaces, x, y, log_uniform(0.25, 1.7, count, 1, 1, 1))
-    plain = torch.where(coin(0.7, *each), torch.rand(each) ** 3, coin(0.6, *each).float())
-    along, _ = rotate(x, y, uniform(0, 2 * math.pi, count, 1, 1, 1))
-    wave = (along[:, :, None] * log_uniform(0.004, 0.08, *each) + uniform(0, 2 * math.pi, *each)).sin()
-    light = uniform(0, 0.4, *each) * (1 + 0.4 * torch.randn(count, 1, 3, 1, 1))
-    return torch.lerp(texture, colours(count)[:, None], plain) * (1 + wave * light)
+def _shell(scene: Layout, width: float, depth: float, height: float, along_walls: list[Maker]) -> None:
+    scene.room = (width / 2 + 0.3, depth / 2 + 0.3)
+    scene.box((0, -0.1, 0), (width + 0.4, 0.1, depth + 0.4), scene.material("wood", "ground", "stone"))
+    scene.box((0, height, 0), (width + 0.6, 0.2, depth + 0.6), scene.material("ceiling", "ceiling", "wood"))
+    windows, paint = buildings.choose_windows(scene, height), scene.material("wall")
+    skirting, crowding = scene.material("trim", "wood"), scene.between(0.4, 1)
+    for side, length in enumerate(_sides(scene, width, depth)):
+        has_windows = scene.chance(0.95 if side == 0 else 0.35)
+        material = paint if scene.chance(0.75) else scene.material("wall", "wood")
+        buildings.wall(scene, length, height, material, windows if has_windows else None)
+        scene.box((0, 0, 0), (length, 0.1, 0.04), skirting)
+        for x in spread(length - 0.6, 1.6):
+            if scene.chance(crowding):
+                with scene.at(x, 0, scene.between(0.38, 0.55)):
+                    scene.random.choice(along_walls)(scene)
+            if not has_windows and scene.chance(0.35):
+                across, up = scene.between(0.4, 1), scene.between(0.4, 0.7)
+                scene.box((x, 1.5, 0), (across + 0.1, up + 0.1, 0.05), scene.material("wood"))
+                scene.box((x, 1.55, 0), (across, up, 0.06), scene.material("picture"))
+    for _ in scene.times(1, 3):
+        place = (scene.around(0.3 * width), height - scene.between(0.35, 0.9), scene.around(0.3 * depth))
+        scene.lamp(place)
+    for _ in scene.times(0, 5):
+        with (
+            scene.at(0, 0, 0, scene.around(math.pi)),
+            scene.at(0, 0, max(width, depth) + scene.between(2, 15)),
+        ):
+            furniture.tree(scene)
+    _cameras(scene, width - 1, depth - 1, height - 0.5)
 
 
-def draw_scenes(atlas: Atlas, count: int, frames: int, side: int) -> Scenes:
-    each = (count, 1, 1, 1, 1)
-    steps = (torch.arange(side * SAMPLES) + 0.5) / SAMPLES - side / 2
-    x, y = steps.view(1, 1, 1, -1), steps.view(1, 1, -1, 1)
-    centres = slice(SAMPLES // 2, None, SAMPLES)
+def _room(scene: Layout) -> None:
+    width, depth, height = scene.between(4, 9), scene.between(4, 8), scene.between(2.5, 3.6)
+    _shell(scene, width, depth, height, furniture.ALONG_WALLS)
+    if scene.chance(0.55):
+        wood, size = scene.material("wood", "ceiling"), scene.between(0.1, 0.24)
+        for z in spread(depth, scene.between(0.6, 1.5)):
+            scene.box((0, height - size, z), (width, size, 0.8 * size), wood)
+    if scene.chance(0.6):
+        scene.box((0, 0, 0), (0.45 * width, 0.015, 0.4 * depth), scene.material("cloth", "picture"))
+    if scene.chance(0.7):
+        furniture.table(scene)
+    _scatter(scene, furniture.IN_ROOMS, int(width * depth * scene.between(0.02, 0.14)), width - 2, depth - 2)
 
-    camera = _random_path(count, frames, 0.88)
-    picture = _surface(atlas, *camera.to_layer(x, y))
-    # Skies often come without motion vectors.
-    motion = camera.motion(x[..., centres], y[:, :, centres]) * coin(0.93, *each)
-    nearness = torch.zeros(count, frames, side, side)
-    crowding = uniform(-0.15, 1.1, *each)
-    for layer in range(1, LAYERS):
-        own, parallax = _random_path(count, frames, 0.4), uniform(1, 1.4, count, 1, 1, 1)
-        path = _Path(*(shared * parallax + private for shared, private in zip(camera, own, strict=True)))
-        u, v = path.to_layer(x, y)
-        outline = _sample(atlas.outlines, u, v, log_uniform(0.4, 1.5, count, 1, 1, 1))
-        coverage = torch.where(coin(0.5, *each), (outline > 0.5).float(), outline) * (
-            torch.rand(each) < crowding
+
+def _hall(scene: Layout) -> None:
+    width, depth, height = scene.between(5, 14), scene.between(9, 22), scene.between(3.5, 7)
+
+    def rack(inside: Layout) -> None:
+        furniture.shelves(inside, 1.5, 0.5 * height)
+
+    _shell(scene, width, depth, height, [rack, rack, furniture.crates, furniture.barrels])
+    metal, bar = scene.material("metal", "paint", "wood"), scene.between(0.04, 0.1)
+    for z in spread(depth, scene.between(2.5, 5)):
+        scene.box((0, height - 0.8, z), (width, bar, bar), metal)
+        for x in spread(width, 1.4):
+            for side in (-0.7, 0.7):
+                scene.rod((x, height, z), (x + side, height - 0.8, z), bar, metal)
+    if scene.chance(0.3):
+        style, stone = scene.random.getrandbits(6), scene.material("stone", "wall")
+        for side in (-1, 1):
+            with scene.at(side * width / 4, 0, 0, math.pi / 2):
+                buildings.colonnade(scene, depth, height, style, stone)
+    _scatter(scene, furniture.IN_STORES, int(width * depth * scene.between(0.06, 0.2)), width - 2, depth - 2)
+
+
+def _courtyard(scene: Layout) -> None:
+    width, depth = scene.between(8, 20), scene.between(8, 20)
+    height, walk = scene.between(2.8, 4.2), scene.between(2, 4)
+    style, stone, back = scene.random.getrandbits(6), scene.material("stone", "wall"), scene.material("wall")
+    scene.box((0, -0.1, 0), (width + 2 * walk, 0.1, depth + 2 * walk), scene.material("ground", "stone"))
+    for length in _sides(scene, width, depth):
+        if scene.chance(0.15):
+            buildings.house(scene, length, scene.random.randint(1, 3))
+            continue
+        buildings.colonnade(scene, length, height, style, stone)
+        scene.box((0, height, -walk / 2), (length + 2 * walk, 0.15, walk), scene.material("wall", "ceiling"))
+        scene.box((0, 0, -walk - 0.2), (length + 2 * walk, height, 0.4), back)
+        if scene.chance(0.85):
+            with scene.at(0, 0, 0.1):
+                buildings.house(scene, length + 2 * walk, scene.random.randint(1, 2), height + 0.01)
+    count = int(width * depth * scene.between(0.05, 0.16))
+    _scatter(scene, furniture.IN_TOWNS, count, width + walk, depth + walk)
+    for _ in range(3):
+        scene.lamp((scene.around(width / 2), 2.5, scene.around(depth / 2)))
+    _cameras(scene, width + 1.6 * walk, depth + 1.6 * walk, 2.6)
+
+
+def _street(scene: Layout) -> None:
+    width, length, kerb = scene.between(5, 14), scene.between(30, 55), scene.material("stone", "ground")
+    tallest = scene.random.randint(2, 4)
+    for side in (-1, 1):
+        with scene.at(0, 0, 0, side * math.pi / 2), scene.at(0, 0, -width / 2):
+            scene.box((0, 0, 0), (length, 0.1, 0.4 * width), kerb)
+            plots = spread(length, scene.between(5, 9))
+            for x in plots:
+                if scene.chance(0.9):
+                    with scene.at(x, 0, -scene.between(0, 1)):
+                        buildings.house(scene, length / len(plots) - 0.05, scene.random.randint(1, tallest))
+            for x in spread(length, scene.between(8, 16)):
+                with scene.at(x, 0, 0.18 * width):
+                    furniture.street_lamp(scene)
+        with scene.at(0, 0, 0, (side + 1) * math.pi / 2), scene.at(0, 0, -length / 2 - 6):
+            buildings.house(scene, 14, 2)
+    for _ in scene.times(0, 8):
+        z, height = scene.around(length / 2), scene.between(3.5, 7)
+        furniture.wire(
+            scene, (-width / 2, height, z), (width / 2, height + scene.around(1), z + scene.around(6))
         )
-        # Shadows, glass and particles show what is behind them, and have no vectors of their own.
-        solid = coin(0.82, *each)
-        paint = _surface(atlas, u, v) * log_uniform(0.5, 1.5, *each) * (solid | coin(0.4, *each))
-        picture = torch.lerp(picture, paint, coverage * torch.where(solid, 1, uniform(0.15, 0.7, *each)))
-        seen = ((coverage[..., centres, centres] > 0.5) & solid)[:, :, 0]
-        motion = torch.where(seen[..., None], path.motion(x[..., centres], y[:, :, centres]), motion)
-        nearness = torch.where(seen, layer, nearness)
-
-    exposure = torch.where(coin(0.3, *each), log_uniform(0.15, 1, *each), uniform(0.85, 1.25, *each))
-    flicker = 1 + torch.randn(count, frames, 1, 1, 1) * 0.04 * coin(0.15, *each)
-    grain = torch.randn_like(picture[:, :, :1]) * (log_uniform(0.003, 0.04, *each) * coin(0.2, *each))
-    picture = (picture * flicker + grain) * exposure
-    return Scenes(picture.clamp(0, 1), motion, _nearest_motion(motion, nearness))
+    _scatter(scene, furniture.IN_TOWNS, int(width * length * scene.between(0.04, 0.12)), width - 1, length)
+    _cameras(scene, width - 1.5, 0.7 * length, 5)
 
 
-def _nearest_motion(motion: Tensor, nearness: Tensor) -> Tensor:
-    chosen, best = motion, nearness
-    for shift in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
-        candidate = nearness.roll(shift, (2, 3))
-        chosen = torch.where((candidate > best)[..., None], motion.roll(shift, (2, 3)), chosen)
-        best = torch.maximum(best, candidate)
-    return chosen
+def _country(scene: Layout) -> None:
+    for _ in scene.times(3, 10):
+        size = scene.between(30, 90)
+        with scene.at(0, 0, 0, scene.around(math.pi)):
+            foot = (0, -0.2 * size, scene.between(70, 130))
+            scene.add(
+                scene.random.choice(["ball", "rock"]),
+                foot,
+                (size, 0.4 * size, size),
+                scene.material("ground"),
+            )
+    for _ in scene.times(0, 10):
+        with (
+            scene.at(0, 0, 0, scene.around(math.pi)),
+            scene.at(0, 0, -scene.between(14, 32), scene.around(0.8)),
+        ):
+            buildings.house(scene, scene.between(5, 10), scene.random.randint(1, 2))
+    _scatter(scene, furniture.IN_FIELDS, scene.random.randint(30, 110), 34, 34)
+    _scatter(scene, [furniture.tree], scene.random.randint(5, 120), 100, 100)
+    for _ in scene.times(50, 900):
+        scene.model("grass", (scene.around(15), -0.02, scene.around(15)), scene.between(0.2, 0.7))
+    scene.lamp((scene.around(5), 3, scene.around(5)))
+    _cameras(scene, 22, 22, 6)

@@ -1,129 +1,100 @@
-"""Scores a model on a folder of frames, on smooth gradients and on held-back moving scenes."""
+"""Scores a model, through relume's own program, on moving scenes that it was not trained on."""
 
 import argparse
+import subprocess
 import sys
-from collections.abc import Callable
+import tempfile
 from pathlib import Path
-from statistics import fmean
 
 import torch
 from torch import Tensor
 
-from .atlas import make_atlas
-from .clips import pictures_in, read_picture
-from .degrade import KINDS, SOFT_SIGMA, average, blur, centres, decibels, to_bytes
-from .players import Player, open_player
-from .scenes import draw_scenes
+from . import clarity, degrade
+from .engine import Clip, Engine
+from .held_back import as_frames, held_back_world, plainly_lit_clips
+from .pictures import decibels, to_bytes
+from .views import draw
+from .world import World
 
-HELD_BACK_SEED = 987_654_321
-
-
-def _pixels(planes: Tensor) -> Tensor:
-    return to_bytes(planes).movedim(-3, -1).contiguous()
+SIDE = 128
 
 
-def degraded(picture: Tensor) -> dict[str, Tensor]:
-    """A picture at a third of its size, as each kind of input. The clean one is the truth."""
-    samples = picture[: len(picture) // 3 * 3, : picture.shape[1] // 3 * 3].movedim(2, 0) / 255
-    truth = _pixels(average(samples))
-    soft = _pixels(blur(truth.movedim(2, 0) / 255, SOFT_SIGMA))
-    return {"aliased": _pixels(centres(samples)), "soft": soft, "clean": truth}
-
-
-def score_frames(player: Player, folder: Path) -> None:
-    cases = {path.name: degraded(read_picture(path)) for path in pictures_in(folder)}
-
-    def mean_decibels(kind: str, process: Callable[[Tensor], Tensor]) -> float:
-        return fmean(decibels(process(case[kind]), case["clean"]) for case in cases.values())
-
-    print("PSNR in dB, input -> result")
-    results: dict[str, list[float]] = {kind: [] for kind in KINDS}
-    for name, case in cases.items():
-        for kind in KINDS:
-            results[kind].append(decibels(player.still(case[kind]), case["clean"]))
-        columns = (
-            f"{kind} {decibels(case[kind], case['clean']):.2f} -> {results[kind][-1]:.2f}" for kind in KINDS
+def score_history(engine: Engine, world: World, count: int) -> None:
+    print("PSNR in dB of each clip's last frame: input, alone, with history")
+    for kind, clips in clarity.draw_clips(world, count, SIDE).items():
+        colour, truth = as_frames(clips.colour), as_frames(clips.truth[:, 0])
+        alone = engine.play(Clip(colour[:, -1]))
+        moving = zip(colour, clips.motion.movedim(2, 4), strict=True)
+        together = torch.stack([engine.play(Clip(*clip))[-1] for clip in moving])
+        print(
+            f"  {kind:13}",
+            *(f"{decibels(each, truth).mean():6.2f}" for each in (colour[:, -1], alone, together)),
         )
-        print(f"  {name!r}:", ", ".join(columns))
-    print(f"clean, mean: {fmean(results['clean']):.2f}")
-
-    # A positive amount is an unsharp mask; a negative one blurs.
-    amounts = [step / 10 for step in range(-10, 10)] + [step / 2 for step in range(2, 17)]
-    filters = [(sigma / 10, amount) for sigma in range(4, 13) for amount in amounts]
-    for kind in ("aliased", "soft"):
-        before = mean_decibels(kind, lambda picture: picture)
-        best, setting = max((mean_decibels(kind, _unsharp(*setting)), setting) for setting in filters)
-        others = ", ".join(f"{other} {mean_decibels(other, _unsharp(*setting)):.2f}" for other in KINDS)
-        print(f"{kind}, mean: {before:.2f}, gain {fmean(results[kind]) - before:+.2f}")
-        print(f"  best filter (sigma {setting[0]}, amount {setting[1]}): gain {best - before:+.2f}; {others}")
 
 
-def _unsharp(sigma: float, amount: float) -> Callable[[Tensor], Tensor]:
-    def apply(picture: Tensor) -> Tensor:
-        planes = picture.movedim(2, 0) / 255
-        return _pixels(planes + amount * (planes - blur(planes, sigma)))
+def score_video(engine: Engine, world: World, count: int) -> None:
+    frames, side = 12, 2 * SIDE
+    truth = draw(world, clarity.lively_views(world, count, side), frames, (side, side), 13).colour
+    soft, truth = as_frames(degrade.blur(truth, 0.8)).flatten(0, 1), as_frames(truth).flatten(0, 1)
+    raw = ["-f", "rawvideo", "-pix_fmt", "rgb24", "-sws_flags", "accurate_rnd+full_chroma_int"]
 
-    return apply
+    def ffmpeg(*words: str | Path, given: bytes = b"") -> bytes:
+        return subprocess.run(
+            ["ffmpeg", "-v", "error", *words], input=given, capture_output=True, check=True
+        ).stdout
 
+    def score(path: Path, filters: str = "null") -> float:
+        pixels = torch.frombuffer(bytearray(ffmpeg("-i", path, "-vf", filters, *raw, "-")), dtype=torch.uint8)
+        return float(decibels(pixels.view(truth.shape) / 255, truth).mean())
 
-def score_gradients(player: Player) -> None:
-    across, down = torch.linspace(0, 1, 384)[None, :, None], torch.linspace(0, 1, 216)[:, None, None]
-    gradients = {
-        "sky": torch.lerp(torch.tensor([0.2, 0.4, 0.8]), torch.tensor([0.85, 0.9, 0.95]), down + 0 * across),
-        "night": torch.lerp(
-            torch.tensor([0.0, 0.0, 0.03]), torch.tensor([0.1, 0.12, 0.25]), (down + across) / 2
-        ),
-        "grey": across + 0 * down + torch.zeros(3),
-        "hues": across * torch.tensor([1.0, 0, -0.5])
-        + down * torch.tensor([0, 1.0, -0.5])
-        + torch.tensor([0, 0, 1]),
-    }
-    errors = (
-        f"{name} {(player.still(to_bytes(exact)) - exact * 255).square().mean().sqrt():.2f}"
-        for name, exact in gradients.items()
-    )
-    print("gradients, rms error in 8-bit steps (rounding alone gives 0.29):", ", ".join(errors))
-
-
-def moving_clips(count: int, side: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Aliased frames, truth and motion of the held-back scenes in which something moves."""
-    torch.manual_seed(HELD_BACK_SEED)
-    atlas = make_atlas(4)
-    clips: list[tuple[Tensor, Tensor, Tensor]] = []
-    while len(clips) < count:
-        samples, motion, _ = draw_scenes(atlas, 1, 8, side)
-        if motion.abs().mean() > 0.1:
-            clips.append((_pixels(centres(samples)), _pixels(average(samples)), motion))
-    aliased, truth, motion = (torch.cat(field) for field in zip(*clips, strict=True))
-    return aliased, truth, motion
+    with tempfile.TemporaryDirectory() as folder:
+        clip, result = Path(folder, "soft.mp4"), Path(folder, "result.mkv")
+        pixels = to_bytes(soft).cpu().numpy().tobytes()
+        ffmpeg(
+            *raw, "-s", f"{side}x{side}", "-i", "-", "-pix_fmt", "yuv420p", "-crf", "23", clip, given=pixels
+        )
+        engine.enhance(clip, "--codec", "ffv1", "-o", result)
+        before, sharpened = score(clip), max(score(clip, f"cas={step / 10}") for step in range(11))
+        print(f"soft clips after x264 at CRF 23: {before:.2f} dB, {score(result) - before:+.2f}")
+        print(f"  ffmpeg's cas at its best strength: {sharpened - before:+.2f}")
 
 
-def score_history(player: Player) -> None:
-    aliased, truth, motion = moving_clips(16, 128)
-    alone = torch.stack([player.sequence(clip, None) for clip in aliased])
-    # The first lap of each loop builds up history, and the second is scored.
-    laps = zip(aliased.repeat(1, 2, 1, 1, 1), motion.repeat(1, 2, 1, 1, 1), strict=True)
-    together = torch.stack([player.sequence(clip, vectors).chunk(2)[1] for clip, vectors in laps])
-    before, single, history = (decibels(frames, truth) for frames in (aliased, alone, together))
-    print(f"moving aliased scenes: {before:.2f} dB, single frames {single:.2f}, with history {history:.2f}")
+def _moved(frames: Tensor, motion: Tensor) -> Tensor:
+    return degrade.moved(frames[:-1].movedim(3, 1), motion[1:].movedim(3, 1)).movedim(1, 3)
+
+
+def score_steadiness(engine: Engine, world: World, count: int) -> None:
+    """Of surfaces that both frames show, after four frames of history."""
+    changes: dict[str, list[Tensor]] = {"alone": [], "with history": []}
+    for clip in plainly_lit_clips(world, count, 8, (384, 216)):
+        assert clip.motion is not None
+        assert clip.distance is not None
+        seen = (_moved(clip.distance, clip.motion) - clip.distance[1:]).abs() < 0.02 * clip.distance[1:]
+        for name, played in {"alone": clip._replace(motion=None), "with history": clip}.items():
+            result = engine.play(played)
+            gain = _moved(result, clip.motion) / _moved(clip.colour, clip.motion).clamp(min=1e-3)
+            change = (gain * clip.colour[1:]).clamp(max=1) - result[1:]
+            changes[name].append(change[4:][seen[4:, ..., 0]])
+    for name, parts in changes.items():
+        codes = 255 * torch.cat(parts).square().mean().sqrt()
+        print(f"change of the gain between frames, {name}: {codes:.2f} codes rms")
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("python -m training.score", description=__doc__)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--frames", type=Path, metavar="FOLDER", help="pictures to reduce 3x and degrade")
+    parser.add_argument("model", help="a file, or a built-in model's name")
     parser.add_argument(
-        "--build", type=Path, metavar="FOLDER", help="use this build of relume instead of PyTorch"
+        "--kind", choices=["clarity", "light"], default="clarity", help="of model (%(default)s)"
     )
-    parser.add_argument("--device", default="cpu", help="relume's device, with --build (%(default)s)")
+    parser.add_argument("--program", type=Path, default=Path("build/bin/relume"), help="(%(default)s)")
+    parser.add_argument("--views", type=int, default=16, help="how many clips (%(default)s)")
     options = parser.parse_args(arguments)
+    engine = Engine(options.program, options.model)
     try:
-        player = open_player(options.model, options.build, options.device)
-        if options.frames:
-            score_frames(player, options.frames)
-        score_gradients(player)
-        score_history(player)
-    except (OSError, ValueError) as error:
+        world = held_back_world(options.views)
+        for measure in [score_steadiness] if options.kind == "light" else [score_history, score_video]:
+            measure(engine, world, options.views)
+    except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"score: {error}")
 
 

@@ -1,4 +1,4 @@
-"""Model files (docs/models.md) and checkpoints. Both are safetensors, so reading one runs no code."""
+"""Model files (docs/models.md). They are safetensors, so reading one runs no code."""
 
 import json
 from pathlib import Path
@@ -9,17 +9,16 @@ from safetensors.torch import save
 from torch import Tensor
 
 from .block import AttentionWeights, FeedForwardWeights
-from .network import BlockWeights, Network, Weights
+from .network import BlockWeights, Weights
 from .topology import HEAD_WIDTH, Topology
 
-_MODEL, _CHECKPOINT = "relume", "relume-checkpoint"
 _E4M3_TENSORS = {"up", "expand", "contract", "combine", "qkv", "output", "down"}
 _EDGES = ("lift", "up", "up_gain", "skip_gain", "down", "head")
 # The engine's slot for each position of a window, row by row.
 _SLOTS = [32 * (y // 4) + 16 * (x // 4) + 4 * (y % 4) + x % 4 for y in range(8) for x in range(8)]
 
 
-def write_model(weights: Weights, path: Path, about: dict[str, str]) -> None:
+def write_model(weights: Weights, path: Path, metadata: dict[str, str]) -> None:
     positions = [_SLOTS.index(slot) for slot in range(64)]
     tensors = {"blend_scale": torch.tensor([weights.blend_scale], dtype=torch.float16)}
     for number, (feed_forward, attention, edges) in enumerate(weights.blocks):
@@ -38,11 +37,12 @@ def write_model(weights: Weights, path: Path, about: dict[str, str]) -> None:
         for name, tensor in block.items():
             stored = torch.float8_e4m3fn if name in _E4M3_TENSORS else torch.float16
             tensors[f"blocks.{number}.{name}"] = tensor.to(torch.float32 if name == "tau" else stored)
-    _write(path, _MODEL, weights.topology, tensors, about)
+    _write(path, weights.topology, tensors, metadata)
 
 
-def read_model(path: Path) -> Weights:
-    topology, tensors = _read(path, _MODEL)
+def read_model(path: Path) -> tuple[Weights, dict[str, str]]:
+    """The weights, on PyTorch's default device, and the metadata."""
+    topology, tensors, metadata = _read(path)
     blocks = []
     for number in range(len(topology.blocks())):
         prefix = f"blocks.{number}."
@@ -64,42 +64,30 @@ def read_model(path: Path) -> Weights:
         blocks.append(
             BlockWeights(feed_forward, attention, {name: block[name] for name in _EDGES if name in block})
         )
-    return Weights(topology, blocks, float(tensors["blend_scale"]))
+    return Weights(topology, blocks, float(tensors["blend_scale"])), metadata
 
 
-def write_checkpoint(network: Network, path: Path) -> None:
-    _write(path, _CHECKPOINT, network.topology, network.state_dict(), {})
-
-
-def read_checkpoint(path: Path) -> Network:
-    topology, tensors = _read(path, _CHECKPOINT)
-    network = Network(topology)
-    network.load_state_dict(tensors)
-    return network
-
-
-def _write(
-    path: Path, kind: str, topology: Topology, tensors: dict[str, Tensor], about: dict[str, str]
-) -> None:
+def _write(path: Path, topology: Topology, tensors: dict[str, Tensor], metadata: dict[str, str]) -> None:
     shape = json.dumps({"down": topology.down, "bottom": topology.bottom, "up": topology.up})
     contents = save(
         {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()},
-        about | {"format": kind, "format_version": "1", "topology": shape},
+        metadata | {"format": "relume", "topology": shape},
     )
     partial = path.with_name(path.name + ".partial")  # an interrupted write leaves the old file whole
     partial.write_bytes(contents)
     partial.replace(path)
 
 
-def _read(path: Path, kind: str) -> tuple[Topology, dict[str, Tensor]]:
+def _read(path: Path) -> tuple[Topology, dict[str, Tensor], dict[str, str]]:
     try:
         with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
-            if (metadata.get("format"), metadata.get("format_version")) != (kind, "1"):
-                raise ValueError(f"it is not version 1 of the format {kind!r}")
+            if metadata.get("format") != "relume" or metadata.get("format_version") not in {"1", "2"}:
+                raise ValueError("it is not a model in version 1 or 2 of relume's format")
             shape = json.loads(metadata["topology"])
             topology = Topology(tuple(shape["down"]), shape["bottom"], tuple(shape["up"]))
             names = file.keys()
-            return topology, {name: file.get_tensor(name).float() for name in names}
+            device = torch.empty(0).device
+            return topology, {name: file.get_tensor(name).float().to(device) for name in names}, metadata
     except (SafetensorError, KeyError, ValueError) as error:
         raise ValueError(f"{str(path)!r} cannot be read: {error}") from error

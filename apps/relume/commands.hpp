@@ -23,6 +23,7 @@ void add_run_command(CLI::App& app);     // Linux only
 CLI::Option* add_size_option(CLI::App& command, Size& size);
 CLI::Option* add_device_option(CLI::App& command, std::string& device);
 CLI::Option* add_model_option(CLI::App& command, std::string& path);
+CLI::Option* add_models_option(CLI::App& command, std::vector<std::string>& paths);
 CLI::Option* add_network_option(CLI::App& command, std::string& network);
 CLI::Option* add_json_flag(CLI::App& command, bool& json);
 void add_look_options(CLI::App& command, relume_settings& settings, float& exposure);

@@ -77,6 +77,7 @@ void add_setting(CLI::App& command, const relume_setting_info& info, relume_sett
   } else {
     option->check(between(info.lowest, info.highest))->option_text(range);
   }
+  if ((info.flags & RELUME_SETTING_WHOLE) != 0) option->check(CLI::TypeValidator<int>(""));
   const std::string usual = info.default_value < info.lowest ? "auto" : fmt::to_string(info.default_value);
   option->description(fmt::format("{} [{}]", info.summary, usual));
 }
@@ -154,8 +155,12 @@ void add_sequence_options(CLI::App& command, EnhanceOptions& options) {
   command.add_option("--depth-layer", options.depth_layer, "The layer with distances")->type_name("NAME");
   command.add_option("--motion", options.motion_files, "Separate motion files: motion_####.exr")
       ->type_name("PATTERN");
-  command.add_option("--depth", options.depth_files, "Separate depth files: depth_####.exr")
+  command.add_option("--depth", options.depth_files, "Separate depth files: depth.exr or depth_####.exr")
       ->type_name("PATTERN");
+  command.add_option("--normals", options.normal_files, "For light: files of normals in the camera's space")
+      ->type_name("PATTERN");
+  add_number(command, "--fov", options.field_of_view, "For light: the vertical field of view in degrees [50]",
+             1, 179);
   command
       .add_option("--motion-scale", options.motion_scale, "Turns a vector into pixels back, Y down [1,-1]")
       ->delimiter(',')
@@ -231,7 +236,7 @@ void add_enhance(CLI::App& app) {
              {{"standard", files::View::standard}, {"filmic", files::View::filmic}});
   command.add_flag("--side-by-side", options->side_by_side,
                    "Write the input and the result next to each other");
-  CLI::Option* model = add_model_option(command, options->model);
+  CLI::Option* model = add_models_option(command, options->models);
   add_network_option(command, options->network)->needs(model);
   add_device_option(command, options->device);
   command.add_flag("-q,--quiet", options->quiet, "Print only warnings and errors");

@@ -89,7 +89,19 @@ CLI::Option* add_device_option(CLI::App& command, std::string& device) {
 }
 
 CLI::Option* add_model_option(CLI::App& command, std::string& path) {
-  return command.add_option("--model", path, "Weights: your nvngx_dlssnr.dll, or a model file or folder")
+  return command
+      .add_option("--model", path, "clarity, light, your nvngx_dlssnr.dll, or a model file or folder")
+      ->type_name("PATH");
+}
+
+CLI::Option* add_models_option(CLI::App& command, std::vector<std::string>& paths) {
+  constexpr const char* help =
+      "clarity, light, your nvngx_dlssnr.dll, or a model file or folder; may be repeated";
+  const auto set = [&paths](const std::vector<std::string>& given) {
+    std::ranges::remove_copy(given, std::back_inserter(paths), "");
+  };
+  return command.add_option_function<std::vector<std::string>>("--model", set, help)
+      ->allow_extra_args(false)
       ->type_name("PATH");
 }
 

@@ -20,6 +20,7 @@ constexpr const char* manifest = "vulkan/implicit_layer.d/relume.json";
 struct Arguments {
   hosts::Settings settings;
   std::vector<std::string> given;  // the names of the settings that the command line sets
+  std::vector<std::string> models;
   std::vector<std::string> program;
 
   void set(const std::string& name, const std::string& value, const std::string& option) {
@@ -37,6 +38,7 @@ void export_settings(Arguments& arguments, const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0) arguments.given.push_back(option->get_name());
   }
+  if (!arguments.models.empty()) arguments.settings.model = hosts::model_setting(arguments.models);
   hosts::anchor_paths(arguments.settings, fs::current_path());
   for (const hosts::Setting& setting : hosts::all_settings()) {
     const auto names_it = [&](const std::string& name) { return hosts::same_name(name, setting.name); };
@@ -89,7 +91,7 @@ void add_run_command(CLI::App& app) {
       ->required()
       ->type_name("");
   command.positionals_at_end();
-  add_model_option(command, settings.model);
+  add_models_option(command, arguments->models);
   add_network_option(command, settings.network);
   add_device_option(command, settings.device);
 

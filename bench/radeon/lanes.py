@@ -44,4 +44,6 @@ def run_narrowed(kernel: Kernel) -> list[Instruction]:
             seen.add((index, lanes))
             lanes = after(kernel.instructions[index], lanes)
             pending += [(following, lanes) for following in successors[index]]
-    return [kernel.instructions[index] for index in sorted({index for index, lanes in seen if lanes.narrowed})]
+    return [
+        kernel.instructions[index] for index in sorted({index for index, lanes in seen if lanes.narrowed})
+    ]

@@ -18,13 +18,25 @@ auto pass_settings(const Settings& settings) {
                         std::tie(settings.model, settings.network, settings.mode, settings.wait_limit_ms));
 }
 
+// Network is for the DLL among the models.
+api::Model load_model(const Settings& settings) {
+  const std::vector<std::string> names = models_in(settings.model);
+  if (names.empty()) return api::Model::load_default();
+  std::vector<api::Model> models;
+  for (const std::string& name : names) {
+    const bool is_open_model = names.size() > 1 && !lower_case(name).ends_with(".dll");
+    models.push_back(api::Model::load(name, is_open_model ? "" : settings.network));
+  }
+  return api::Model::chain(models);
+}
+
 }  // namespace
 
 std::shared_ptr<View> GameDevice::begin_frame(const void* key) {
   const std::shared_ptr<const Settings> settings = session_.settings();
   if (!settings->enabled || !follow(settings)) return nullptr;
   std::shared_ptr<View> view = view_of(key);
-  view->begin_frame(settings);
+  view->begin_frame(settings, loaded_.model);
   if (const relume_statistics statistics = view->pass().statistics();
       statistics.state != RELUME_PASS_RUNNING) {
     const bool stopped = statistics.state == RELUME_PASS_STOPPED;
@@ -67,7 +79,7 @@ GameDevice::Loaded GameDevice::load(Loaded loaded, const Settings& settings) con
   try {
     if (!loaded.device) loaded.device = std::make_shared<const PassDevice>(settings, gpu_, log);
     const bool built_in = settings.model.empty();
-    loaded.model = built_in ? api::Model::load_default() : api::Model::load(settings.model, settings.network);
+    loaded.model = load_model(settings);
     const relume_model_info model = loaded.model.info();
     log.line("model: {} ({}, {} blocks)", built_in ? "built in" : settings.model, model.topology,
              model.blocks);

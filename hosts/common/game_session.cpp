@@ -107,7 +107,14 @@ Status GameSession::status() const {
     return {std::move(reason)};
   }
   const std::scoped_lock lock(mutex_);
-  return idle_reason_.empty() ? latest_job_ : Status{without_user_name(idle_reason_)};
+  Status status = idle_reason_.empty() ? latest_job_ : Status{without_user_name(idle_reason_)};
+  status.ignored = ignored_;
+  return status;
+}
+
+void GameSession::show_ignored(std::vector<const Setting*> settings) {
+  const std::scoped_lock lock(mutex_);
+  ignored_ = std::move(settings);
 }
 
 void GameSession::show_idle(std::string reason) {

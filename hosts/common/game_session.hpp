@@ -26,8 +26,9 @@ struct Host {
 };
 
 struct Status {
-  std::string idle_reason;  // empty while the pass runs
-  std::string running;      // where, and how fast
+  std::string idle_reason;              // empty while the pass runs
+  std::string running;                  // where, and how fast
+  std::vector<const Setting*> ignored;  // by the model
 };
 
 // Any thread may call. After the constructor, only the session's own thread touches the settings' files.
@@ -64,6 +65,7 @@ class GameSession {
   friend class View;
 
   void show_idle(std::string reason);
+  void show_ignored(std::vector<const Setting*> settings);
   void count_sent();
   void count_finished(Status outcome);
   [[nodiscard]] std::uint64_t times_switched_on() const;
@@ -83,6 +85,7 @@ class GameSession {
   bool overlay_open_ = false;
   std::string idle_reason_ = "starting";
   Status latest_job_{"starting"};
+  std::vector<const Setting*> ignored_;
   std::uint64_t presents_ = 0;
   std::uint64_t dispatches_ = 0;
   std::uint64_t sent_ = 0;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <cmath>
 #include <relume/relume.hpp>
@@ -57,8 +59,12 @@ struct Field {
 };
 
 Setting number(std::string name, const Field& field, float lowest, float highest,
-               std::optional<float> automatic = {}) {
-  Setting setting{.name = std::move(name), .lowest = lowest, .highest = highest, .has_auto = bool{automatic}};
+               std::optional<float> automatic = {}, bool is_whole = false) {
+  Setting setting{.name = std::move(name),
+                  .lowest = lowest,
+                  .highest = highest,
+                  .has_auto = bool{automatic},
+                  .is_whole = is_whole};
   setting.spell = [=](const Settings& settings) {
     return field.get(settings) == automatic ? "auto" : fmt::format("{}", field.get(settings));
   };
@@ -66,6 +72,7 @@ Setting number(std::string name, const Field& field, float lowest, float highest
     const std::string word = word_in(value);
     const auto given = word == "auto" ? std::optional<double>(automatic) : parse_number(word);
     if (!given) return "not a number; ignored";
+    if (is_whole && *given != std::round(*given)) return "not a whole number; ignored";
     const double taken = given == automatic ? *given : std::clamp<double>(*given, lowest, highest);
     field.set(settings, static_cast<float>(taken));
     if (taken == *given) return "";
@@ -133,7 +140,8 @@ Setting look_setting(const relume_setting_info& info) {
   if (info.words != nullptr)
     return choice(name, info, {info.words, info.words + std::lround(info.highest) + 1});
   const bool has_auto = (info.flags & RELUME_SETTING_HAS_AUTO) != 0;
-  return number(name, info, info.lowest, info.highest, has_auto ? std::optional(-1.0F) : std::nullopt);
+  return number(name, info, info.lowest, info.highest, has_auto ? std::optional(-1.0F) : std::nullopt,
+                (info.flags & RELUME_SETTING_WHOLE) != 0);
 }
 
 // A name, once released, stays.
@@ -202,10 +210,31 @@ std::string assign(Settings& settings, std::string_view name, std::string_view v
   return setting != nullptr ? setting->assign(settings, value) : "not a setting; ignored";
 }
 
+std::vector<std::string> models_in(const std::string& setting, const std::filesystem::path& folder) {
+  if (std::error_code ignored; exists(to_path(full_path(setting, folder)), ignored)) return {setting};
+  std::vector<std::string> models;
+  boost::split(models, setting, [](char letter) { return letter == '|'; });
+  for (std::string& model : models) boost::trim(model, std::locale::classic());
+  std::erase(models, "");
+  return models;
+}
+
+std::string model_setting(const std::vector<std::string>& models) {
+  return fmt::format("{}", fmt::join(models, " | "));
+}
+
 void anchor_paths(Settings& settings, const std::filesystem::path& folder) {
+  std::vector<std::string> models = models_in(settings.model, folder);
+  for (std::string& model : models) {
+    std::error_code ignored;
+    const std::filesystem::path file = to_path(full_path(model, folder));
+    const bool is_taken = is_regular_file(file, ignored) || exists(file / "manifest.json", ignored);
+    if (is_taken || (model != "clarity" && model != "light")) model = to_text(file);
+  }
   for (const Setting& setting : all_settings()) {
     if (setting.is_path) setting.assign(settings, full_path(setting.spell(settings), folder));
   }
+  settings.model = model_setting(models);
 }
 
 }  // namespace relume::hosts

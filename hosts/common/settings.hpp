@@ -25,7 +25,7 @@ struct Settings {
   // A change to one of these loads the model again.
   relume_mode mode = RELUME_MODE_INLINE;
   int wait_limit_ms = 200;
-  std::string model;  // empty: the built-in one
+  std::string model;  // see models_in(); empty for clarity, and light where the upscaler gives depth
   std::string network;
   std::string device = "auto";
   std::string hip_runtime;
@@ -66,6 +66,7 @@ struct Setting {
   float lowest = 0;
   float highest = 0;
   bool has_auto = false;  // besides its range
+  bool is_whole = false;
   bool is_path = false;
   std::function<std::string(const Settings&)> spell;
   std::function<std::string(Settings&, std::string_view)> assign;  // as assign() below
@@ -86,7 +87,11 @@ std::vector<NamedValue> differences(const Settings& from, const Settings& to);
 // Returns what was wrong with the value and what was done about it; empty if it was taken as it stands.
 std::string assign(Settings& settings, std::string_view name, std::string_view value);
 
-// Makes each path a full_path().
+// The Model setting lists its models between bars.
+std::vector<std::string> models_in(const std::string& setting, const std::filesystem::path& folder = {});
+std::string model_setting(const std::vector<std::string>& models);
+
+// Makes each path a full_path(). A built-in model keeps its name, unless the folder has a file of that name.
 void anchor_paths(Settings& settings, const std::filesystem::path& folder);
 
 }  // namespace relume::hosts

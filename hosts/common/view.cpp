@@ -44,12 +44,25 @@ View::~View() {
   }
 }
 
-void View::begin_frame(const std::shared_ptr<const Settings>& settings) {
+void View::begin_frame(const std::shared_ptr<const Settings>& settings, const api::Model& model) {
   if (!std::exchange(was_sent_, false)) missed_ |= RELUME_FRAME_GAP;
   if (settings == settings_) return;
   const std::uint64_t times = session_.times_switched_on();
   if (std::exchange(times_switched_on_, times) != times) missed_ |= RELUME_FRAME_RESET;
-  pass_.configure(settings->look);
+  // Only an upscaler's call has depth, and that frame has no HUD yet. Without depth, light costs nothing.
+  relume_settings look = settings->look;
+  asks_for_light_ = look.light > 0 || model.info().needs_depth != 0;
+  if (look.light < 0 && settings->model.empty()) look.light = 1;
+  pass_.configure(look);
+
+  std::vector<const Setting*> ignored;
+  for (const relume_setting_info& info : api::list_settings()) {
+    if (model.obeys(look, info.name)) continue;
+    ignored.push_back(find_setting(info.name));
+    if (api::get_setting(look, info.name) != info.default_value)
+      session_.log().once("the model ignores {}", ignored.back()->name);
+  }
+  session_.show_ignored(std::move(ignored));
   settings_ = settings;
 }
 
@@ -87,9 +100,12 @@ void View::finished(const api::Outcome& outcome) {
     session_.log().once("network size {}x{}", size.first, size.second);
   }
   log_job(report);
-  session_.count_finished({.running = fmt::format("{:.1f} ms a frame at {}x{} on {}; {}, {}",
-                                                  report.device_ms, report.model_width, report.model_height,
-                                                  device_->name, name_of(mode_), route_of(report))});
+  const bool lacks_depth = asks_for_light_ && (report.flags & RELUME_REPORT_NO_DEPTH) != 0;
+  if (lacks_depth) session_.log().once("light does nothing without depth");
+  session_.count_finished(
+      {.running = fmt::format("{:.1f} ms a frame at {}x{} on {}; {}, {}{}", report.device_ms,
+                              report.model_width, report.model_height, device_->name, name_of(mode_),
+                              route_of(report), lacks_depth ? "; no depth for light" : "")});
 }
 
 // The first three, and every hundredth.

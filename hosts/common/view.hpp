@@ -1,6 +1,8 @@
 // One sequence of frames with a pass and a history of its own: a window, or an upscaler's context.
 #pragma once
 
+#include <atomic>
+
 #include "common/game_session.hpp"
 #include "common/pass_device.hpp"
 
@@ -35,7 +37,7 @@ class View {
  private:
   friend class GameDevice;
 
-  void begin_frame(const std::shared_ptr<const Settings>& settings);
+  void begin_frame(const std::shared_ptr<const Settings>& settings, const api::Model& model);
   void log_job(const relume_report& report);
 
   GameSession& session_;
@@ -47,6 +49,7 @@ class View {
   std::uint64_t times_switched_on_ = 0;
   std::uint32_t missed_ = 0;  // frame flags that the pass has yet to hear of
   bool was_sent_ = true;
+  std::atomic<bool> asks_for_light_ = false;  // the player does, and so should hear if there is none
 
   std::uint64_t next_logged_job_ = 1;
   std::pair<std::uint32_t, std::uint32_t> size_;

@@ -1,5 +1,7 @@
 #include "files/enhancer.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -25,9 +27,34 @@ relume_image image_of(const std::optional<Guide>& guide, relume_format format) {
   return relume_host_image(format, guide->size.width, guide->size.height, guide->values.data());
 }
 
+// --network is for the DLL among the models.
 api::Model load_model(const EnhanceOptions& options) {
-  if (!options.model.empty()) return api::Model::load(options.model, options.network);
-  return api::Model::load_default();
+  if (options.models.empty()) return api::Model::load_default();
+  std::vector<api::Model> models;
+  for (const std::string& name : options.models) {
+    const bool is_open_model = options.models.size() > 1 && lower_extension(utf8_path(name)) != ".dll";
+    models.push_back(api::Model::load(name, is_open_model ? "" : options.network));
+  }
+  return api::Model::chain(models);
+}
+
+void name_ignored_controls(const api::Model& model, const EnhanceOptions& options) {
+  std::vector<std::string> flags;
+  for (const relume_setting_info& setting : api::list_settings()) {
+    const bool is_set = api::get_setting(options.settings, setting.name) != setting.default_value;
+    if (is_set && !model.obeys(options.settings, setting.name))
+      flags.push_back(fmt::format("--{}", setting.name));
+  }
+  if (!options.mask.empty() && !model.obeys(options.settings, "structure")) flags.emplace_back("--mask");
+  if (!flags.empty()) say(fmt::format("the model ignores {}", fmt::join(flags, ", ")));
+}
+
+// The pass takes four floats a pixel.
+Guide with_fourth_lane(Guide normals) {
+  std::vector<float> padded(4 * normals.size.area());
+  for (std::size_t at = 0; at < normals.values.size(); ++at) padded[at + at / 3] = normals.values[at];
+  normals.values = std::move(padded);
+  return normals;
 }
 
 relume_encoding encoding_of(const Picture& picture) {
@@ -67,6 +94,16 @@ bool Enhancer::uses_history(const Frame& frame) const {
                                                 : options_.history != History::off;
 }
 
+const api::Model& Enhancer::model() try {
+  const std::scoped_lock lock(model_mutex_);
+  if (!model_) model_ = load_model(options_);
+  return model_;
+} catch (const api::Error& error) {
+  throw JobFailure(error.what());
+}
+
+bool Enhancer::wants_depth() { return options_.settings.light > 0 || model().info().needs_depth != 0; }
+
 void Enhancer::open() try {
   relume_set_log(
       [](void*, relume_log_level level, const char* message) {
@@ -74,7 +111,7 @@ void Enhancer::open() try {
       },
       nullptr);
   if (!options_.mask.empty()) mask_ = read_picture(utf8_path(options_.mask));
-  model_ = load_model(options_);
+  name_ignored_controls(model(), options_);
   device_ = api::Device(options_.device);
   if (options_.device == "auto" && !options_.quiet) {
     const relume_device_info info = device_.info();
@@ -117,6 +154,8 @@ relume_frame Enhancer::describe(const Picture& picture, const Frame& frame, bool
   if (mask_) job.mask = image_of(*mask_);
   job.depth = image_of(frame.depth, RELUME_FORMAT_R32F);
   job.depth_kind = RELUME_DEPTH_LINEAR;
+  job.normals = image_of(frame.normals, RELUME_FORMAT_RGBA32F);
+  job.field_of_view = options_.field_of_view;
 
   // With no history to average it, noise that changed from frame to frame would only flicker.
   job.number = 0;
@@ -136,6 +175,9 @@ void Enhancer::run(Track& track, const relume_settings& settings, relume_frame j
   const api::Outcome outcome = track.pass.run(job);
   if (outcome.status != RELUME_OK) throw JobFailure(relume_last_message());
   if ((outcome.report.flags & RELUME_REPORT_DUMP_FAILED) != 0) lost_a_dump_ = true;
+  if ((outcome.report.flags & RELUME_REPORT_NO_DEPTH) != 0 && !std::exchange(lacked_depth_, true)) {
+    say("light does nothing without depth; see --depth");
+  }
 }
 
 Picture Enhancer::replay(const Frame& frame, Track& track) {
@@ -154,6 +196,8 @@ Picture Enhancer::enhance_picture(Frame& frame, Track& track) {
   track.canvas = canvas;
   if (frame.motion) frame.motion = in_window(std::move(*frame.motion), picture.frame().size, canvas, 0);
   if (frame.depth) frame.depth = in_window(std::move(*frame.depth), picture.frame().size, canvas, INFINITY);
+  if (frame.normals)
+    frame.normals = with_fourth_lane(in_window(std::move(*frame.normals), picture.frame().size, canvas, 0));
 
   const bool as_it_is = canvas == picture.window() && !has_transparency(picture);
   Picture work =

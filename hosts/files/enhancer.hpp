@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <relume/relume.hpp>
 
 #include "files/options.hpp"
@@ -11,6 +12,7 @@ struct Frame {
   Picture picture;
   std::optional<Guide> motion;
   std::optional<Guide> depth;
+  std::optional<Guide> normals;
   std::optional<api::Dump> dump;  // a replay: the dump's inputs and settings stand in for all others
   std::int64_t number = 0;
   std::size_t track = 0;  // each has its own history: a layer, an eye, a field
@@ -37,6 +39,9 @@ class Enhancer {
 
   [[nodiscard]] bool uses_history(const Frame& frame) const;
 
+  // Any thread may ask. It opens the model.
+  [[nodiscard]] bool wants_depth();
+
   // The result has the picture's description and alpha. Pixels of alpha 0 stay as they are, and have no
   // effect.
   Picture enhance(Frame frame);
@@ -51,6 +56,7 @@ class Enhancer {
     StillnessCheck stillness;
   };
 
+  const api::Model& model();
   void open();
   Track& track_of(const Frame& frame);
   [[nodiscard]] Window canvas_for(const Frame& frame, const Track& track) const;
@@ -61,10 +67,12 @@ class Enhancer {
 
   const EnhanceOptions& options_;
   std::optional<Picture> mask_;
+  std::mutex model_mutex_;
   api::Model model_;
   api::Device device_;
   std::vector<Track> tracks_;
   bool lost_a_dump_ = false;
+  bool lacked_depth_ = false;
 };
 
 }  // namespace relume::files

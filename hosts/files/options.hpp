@@ -36,7 +36,7 @@ struct EnhanceOptions {
   bool quiet = false;
 
   std::string device = "auto";
-  std::string model;
+  std::vector<std::string> models;
   std::string network;
   relume_settings settings = relume_settings_init();
   float exposure = 0;  // 0 has the pass meter it
@@ -49,6 +49,8 @@ struct EnhanceOptions {
   std::string depth_layer;
   std::string motion_files;
   std::string depth_files;
+  std::string normal_files;
+  float field_of_view = 0;
   std::array<float, 2> motion_scale{1, -1};  // renderers have Y up
   std::optional<FrameRange> frames;
   int warmup = 8;

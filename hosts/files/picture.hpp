@@ -103,7 +103,8 @@ class Picture : public Description {
   std::unique_ptr<std::byte[]> pixels_;
 };
 
-// Motion (two floats a pixel) or depth (one). Its frame lies over the picture's, whatever their sizes.
+// Depth (one float a pixel), motion (two) or normals (three). Its frame lies over the picture's, whatever
+// their sizes.
 struct Guide {
   Size size;
   std::vector<float> values;

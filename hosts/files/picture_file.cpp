@@ -100,6 +100,8 @@ Guide read_guide(const fs::path& path, Content content, const std::string& layer
     if (format_of_content(*file) != format_of_name("guide.exr"))
       fail(Fault::format, "a guide must be an OpenEXR file");
     auto guide = ExrFile(file).read_guide({.content = content, .name = layer, .only_content = true});
+    if (!guide && content == Content::normals)
+      fail(Fault::format, "it has no layer of normals, in RGB or XYZ");
     const char* what = content == Content::depth ? "depth" : "motion";
     if (!guide) fail(Fault::format, "cannot tell which layer is the {0} (see --{0}-layer)", what);
     return std::move(*guide);

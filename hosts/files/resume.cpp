@@ -23,14 +23,14 @@ std::size_t hash_of(const std::string& name) try {
   return std::hash<std::string_view>()(
       {reinterpret_cast<const char*>(file.bytes().data()), file.bytes().size()});
 } catch (const Failure&) {
-  return 0;  // reported when it is opened
+  return std::hash<std::string>()(name);  // a built-in model, or an error that is reported when it is opened
 }
 
 }  // namespace
 
 std::string job_mark(const EnhanceOptions& options, bool of_video) {
-  std::string text = fmt::format("{}\n{} {} {}\n", relume_version(), hash_of(options.model), options.network,
-                                 hash_of(options.mask));
+  std::string text = fmt::format("{}\n{} {}\n", relume_version(), options.network, hash_of(options.mask));
+  for (const std::string& model : options.models) text += fmt::format("model {}\n", hash_of(model));
   for (const relume_setting_info& setting : api::list_settings()) {
     text += fmt::format("{}={}\n", setting.name, api::get_setting(options.settings, setting.name));
   }
@@ -39,6 +39,7 @@ std::string job_mark(const EnhanceOptions& options, bool of_video) {
                   static_cast<int>(options.view), options.side_by_side, fmt::join(options.motion_scale, ","));
   text += fmt::format("{}\n{}\n{}\n{}\n{}\n", fmt::join(options.layers, ","), options.motion_layer,
                       options.depth_layer, options.motion_files, options.depth_files);
+  text += fmt::format("{} {}\n", options.normal_files, options.field_of_view);
   if (of_video) {
     const FrameRange range = options.frames.value_or(FrameRange{});
     text +=
@@ -51,7 +52,7 @@ std::string job_mark(const EnhanceOptions& options, bool of_video) {
 bool is_done(const Task& task, const fs::path& output) try {
   std::error_code ignored;
   const fs::file_time_type written = fs::last_write_time(output, ignored);
-  for (const fs::path& source : {task.input, task.motion, task.depth}) {
+  for (const fs::path& source : {task.input, task.motion, task.depth, task.normals}) {
     if (fs::last_write_time(source, ignored) > written) return false;
   }
   if (task.kind == Task::Kind::video_to_pictures || task.input == "-") return false;

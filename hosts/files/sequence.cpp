@@ -15,7 +15,7 @@ namespace {
 
 using Layers = std::vector<Frame>;
 
-Layers read_layers(const Task& task, const EnhanceOptions& options) {
+Layers read_layers(const Task& task, Enhancer& enhancer, const EnhanceOptions& options) {
   Layers layers;
   if (task.kind == Task::Kind::dump) {
     layers.push_back(read_dump(task.input.string()));
@@ -43,9 +43,12 @@ Layers read_layers(const Task& task, const EnhanceOptions& options) {
       frame.motion = guide(Content::motion, task.motion, options.motion_layer);
     const bool has_history =
         frame.motion || options.history == History::on || options.history == History::still;
-    if (has_history || !task.depth.empty() || !options.depth_layer.empty()) {
+    if (has_history || !task.depth.empty() || !options.depth_layer.empty() ||
+        (frame.picture.origin && enhancer.wants_depth())) {
       frame.depth = guide(Content::depth, task.depth, options.depth_layer);
     }
+    // A renderer's own normals are in the world's space, and so of no use.
+    if (!task.normals.empty()) frame.normals = read_guide(task.normals, Content::normals);
   }
   return layers;
 }
@@ -97,8 +100,8 @@ class Pipeline {
 
   void read_ahead() {
     while (reads_.size() < width_ && next_read_ < tasks_.size()) {
-      reads_.push_back(
-          std::async(std::launch::async, read_layers, std::cref(tasks_[next_read_++]), std::cref(options_)));
+      reads_.push_back(std::async(std::launch::async, read_layers, std::cref(tasks_[next_read_++]),
+                                  std::ref(enhancer_), std::cref(options_)));
     }
   }
 

@@ -197,6 +197,7 @@ class Planner {
     if (task.kind == Task::Kind::picture) {
       task.motion = numbered_like(options_.motion_files, input);
       task.depth = numbered_like(options_.depth_files, input);
+      task.normals = numbered_like(options_.normal_files, input);
     }
     if (in_range(input)) task.output = names.of(input, task.kind);
     return task;
@@ -204,12 +205,13 @@ class Planner {
 
   void protect_files(std::vector<Task>& tasks) {
     Guard guard;
-    guard.reads_model(utf8_path(options_.model));
+    for (const std::string& model : options_.models) guard.reads_model(utf8_path(model));
     guard.reads(utf8_path(options_.mask));
     for (const Input& input : inputs_) guard.reads(input.path);
     for (const Task& task : tasks) {
       guard.reads(task.motion);
       guard.reads(task.depth);
+      guard.reads(task.normals);
       if (task.kind == Task::Kind::dump) guard.reads_dumps_beside(task.input);
       if (!task.is_video() || task.input == "-") continue;
       for (const fs::path& file : files_named_by(task.input)) guard.reads(file);

@@ -15,6 +15,7 @@ struct Task {
   std::filesystem::path input;
   std::filesystem::path motion;  // separate guide files, if any
   std::filesystem::path depth;
+  std::filesystem::path normals;
   std::filesystem::path output;  // empty for a frame that only warms the history up
   std::string job_mark;          // for the result to store
   std::int64_t number = 0;

@@ -89,7 +89,9 @@ fs::path choose_model(const GameFolder& game, const Request& request, const host
   if (!request.model.empty()) {
     refuse_link(game / settings_name);
     api::Model::load(hosts::to_text(request.model));
-    return fs::canonical(request.model);
+    const bool is_built_in =
+        !fs::is_regular_file(request.model) && !fs::exists(request.model / "manifest.json");
+    return is_built_in ? request.model : fs::canonical(request.model);
   }
   for (const char* name : weights_names) {
     if (!settings.model.empty() || !game.has(name) || is_symlink(game / settings_name)) continue;
@@ -105,6 +107,7 @@ fs::path choose_model(const GameFolder& game, const Request& request, const host
 
 // As the game will read it: under Wine, drive Z is the Linux root.
 std::string path_for_game(const GameFolder& game, const fs::path& file) {
+  if (file.is_relative()) return hosts::to_text(file);  // the name of a built-in model
   const fs::path inside = file.lexically_relative(game.path());
   if (!inside.empty() && *inside.begin() != "..") return hosts::to_text(inside);
   return (on_windows ? "" : "Z:") + hosts::to_text(file);

@@ -14,6 +14,8 @@ struct Instance {
   InstanceCalls calls;
   bool is_gamescope;  // it presents a game's frames again, and they have had the pass
   bool is_dxvk;
+  // Asked for at the start: later the loader answers with the top of the chain, which leads back here.
+  PFN_vkVoidFunction create_xcb_surface, create_xlib_surface;
 };
 
 // VkXcbSurfaceCreateInfoKHR and VkXlibSurfaceCreateInfoKHR, without either library's headers.
@@ -93,8 +95,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
   const InstanceCalls calls{*instance, find};
   try {
     const auto is = [](const char* name, std::string_view known) { return name != nullptr && name == known; };
-    Instances::all().add(*instance, {calls, is(application.pApplicationName, "gamescope"),
-                                     is(application.pEngineName, "DXVK")});
+    Instances::all().add(
+        *instance,
+        {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
+         calls.find(*instance, "vkCreateXcbSurfaceKHR"), calls.find(*instance, "vkCreateXlibSurfaceKHR")});
   } catch (const std::bad_alloc&) {
     calls.DestroyInstance(*instance, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -106,7 +110,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance, const VkAllocat
   if (instance != VK_NULL_HANDLE) Instances::all().take(instance).calls.DestroyInstance(instance, allocator);
 }
 
-template <class Window, const char* name>
+template <class Window, PFN_vkVoidFunction Instance::* next>
 VKAPI_ATTR VkResult VKAPI_CALL create_surface(VkInstance instance, const SurfaceRequest<Window>* request,
                                               const VkAllocationCallbacks* allocator, VkSurfaceKHR* surface) {
   try {
@@ -114,9 +118,9 @@ VKAPI_ATTR VkResult VKAPI_CALL create_surface(VkInstance instance, const Surface
   } catch (const std::bad_alloc&) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
-  const PFN_vkVoidFunction next = Instances::all().at(instance).calls.find(instance, name);
-  return reinterpret_cast<decltype(&create_surface<Window, name>)>(next)(instance, request, allocator,
-                                                                         surface);
+  const auto create =
+      reinterpret_cast<decltype(&create_surface<Window, next>)>(Instances::all().at(instance).*next);
+  return create(instance, request, allocator, surface);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* request,
@@ -128,7 +132,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
   const VkLayerDeviceLink next = *link->u.pLayerInfo;
   link->u.pLayerInfo = next.pNext;
 
-  const auto& [instance, is_gamescope, is_dxvk] = Instances::all().at(physical);
+  const auto& [instance, is_gamescope, is_dxvk, xcb, xlib] = Instances::all().at(physical);
   Adapter adapter;
   std::optional<DeviceRequest> widened;
   if (loader != nullptr && !is_gamescope && can_present(*request)) {
@@ -226,10 +230,10 @@ PFN_vkVoidFunction instance_hook(std::string_view name) {
 #undef RELUME_HOOK
 
 PFN_vkVoidFunction surface_hook(std::string_view name) {
-  static constexpr char xcb[] = "vkCreateXcbSurfaceKHR";
-  static constexpr char xlib[] = "vkCreateXlibSurfaceKHR";
-  if (name == xcb) return reinterpret_cast<PFN_vkVoidFunction>(&create_surface<std::uint32_t, xcb>);
-  if (name == xlib) return reinterpret_cast<PFN_vkVoidFunction>(&create_surface<unsigned long, xlib>);
+  constexpr auto xcb = &create_surface<std::uint32_t, &Instance::create_xcb_surface>;
+  constexpr auto xlib = &create_surface<unsigned long, &Instance::create_xlib_surface>;
+  if (name == "vkCreateXcbSurfaceKHR") return reinterpret_cast<PFN_vkVoidFunction>(xcb);
+  if (name == "vkCreateXlibSurfaceKHR") return reinterpret_cast<PFN_vkVoidFunction>(xlib);
   return nullptr;
 }
 

@@ -88,7 +88,8 @@ std::string find_dlssnr_on_amd() {
     std::error_code error;
     const bool stands_in = exists(namesake, error) && !equivalent(namesake, file, error);
     const std::string name = module_name(module);
-    if (module != own_module() && (stands_in || name.ends_with(".asi")) && is_dlssnr_on_amd(file)) return name;
+    if (module != own_module() && (stands_in || name.ends_with(".asi")) && is_dlssnr_on_amd(file))
+      return name;
   }
   return {};
 }
@@ -113,7 +114,8 @@ void Session::begin_frame() {
   for (const std::string& line : take_hook_lines()) log().once("{}", line);
   release_removed_devices();
   const d3d12::Transport* in_use = transports_.empty() ? nullptr : transports_.back().get();
-  std::erase_if(transports_, [&](const auto& transport) { return transport->collect() && transport.get() != in_use; });
+  std::erase_if(transports_,
+                [&](const auto& transport) { return transport->collect() && transport.get() != in_use; });
   if (const std::uint64_t changes = module_changes(); std::exchange(modules_seen_, changes) != changes) {
     other_pass_ = find_dlssnr_on_amd();
     if (!other_pass_.empty()) log().once("idle: {}", why_no_frames());
@@ -123,7 +125,8 @@ void Session::begin_frame() {
 void Session::release_removed_devices() {
   const auto is_removed = [&](ID3D12Device* device) {
     const HRESULT cause = device->GetDeviceRemovedReason();
-    if (FAILED(cause)) skip_frame(fmt::format(hosts::lines::device_removed, static_cast<std::uint32_t>(cause)));
+    if (FAILED(cause))
+      skip_frame(fmt::format(hosts::lines::device_removed, static_cast<std::uint32_t>(cause)));
     return FAILED(cause);
   };
   if (painter_ && is_removed(painter_->device())) painter_.reset();
@@ -228,8 +231,9 @@ void Session::serve_player(const d3d12::Screen& screen) {
 
 std::string Session::why_no_frames() const {
   if (!other_pass_.empty()) {
-    return fmt::format("DLSS-NR-on-AMD is loaded as {}, and frames would be processed twice. Remove one of the two",
-                       other_pass_);
+    return fmt::format(
+        "DLSS-NR-on-AMD is loaded as {}, and frames would be processed twice. Remove one of the two",
+        other_pass_);
   }
   if (uses_fsr()) {
     const bool is_silent = Clock::now() - dispatched_at_ > longest_silence;

@@ -43,7 +43,8 @@ class Session : public hosts::GameSession {
   [[nodiscard]] bool uses_fsr() const { return settings()->use_fsr && dispatches_ > 0; }
   [[nodiscard]] std::string why_no_frames() const;
 
-  std::vector<std::unique_ptr<d3d12::Transport>> transports_;  // the last is in use, and the others are ending
+  std::vector<std::unique_ptr<d3d12::Transport>>
+      transports_;  // the last is in use, and the others are ending
   std::optional<d3d12::OverlayPainter> painter_;
 
   std::map<const void*, Context> contexts_;
@@ -58,12 +59,12 @@ class Session : public hosts::GameSession {
   std::string other_pass_;  // the file of DLSS-NR-on-AMD, while it is loaded
 };
 
-// Runs the action under the session's lock. No exception gets out, to the game. An action that arrives through
-// another one's calls to a driver is left out.
+// Runs the action under the session's lock. No exception gets out, to the game. An action that arrives
+// through another one's calls to a driver is left out.
 void in_session(const std::function<void(Session&)>& action) noexcept;
 
-// The same, but it starts no session. It also gives up after a second: its caller may be a driver's thread that
-// the session is waiting for.
+// The same, but it starts no session. It also gives up after a second: its caller may be a driver's thread
+// that the session is waiting for.
 void in_running_session(const std::function<void(Session&)>& action) noexcept;
 
 }  // namespace relume::windows

@@ -143,7 +143,9 @@ RELUME_API void relume_device_release(relume_device* device);
 typedef struct relume_model_info {
   uint32_t struct_size;
   uint32_t blocks;
-  char topology[32]; /* "full", "small", "tiny" or "custom" */
+  char topology[32]; /* "full", "small", "tiny", "custom" or "chain" */
+  uint32_t models;   /* more than one in a chain */
+  int32_t needs_depth;
 } relume_model_info;
 
 static inline relume_model_info relume_model_info_init(void) {
@@ -152,16 +154,23 @@ static inline relume_model_info relume_model_info_init(void) {
 }
 
 /* The format is told by content. `network` picks "full" or "small" from a file with both; NULL takes the
- * file's main one. Nothing refers to the file or the memory afterwards. */
+ * file's main one. Nothing refers to the file or the memory afterwards. A built-in model's name will do for a
+ * path, unless a file has that name. */
 RELUME_API relume_status relume_model_load(const char* path, const char* network, relume_model** model);
 RELUME_API relume_status relume_model_load_memory(const void* data, size_t bytes, const char* network,
                                                   relume_model** model);
 
-/* The model that is built into the library: "clarity". */
+/* "clarity" removes aliasing and blur, and is the default. "light" adds occlusion and bounced light, from
+ * depth. */
+RELUME_API relume_status relume_model_load_built_in(const char* name, relume_model** model);
 RELUME_API relume_status relume_model_load_default(relume_model** model);
 
 /* Seeded random weights for tests and timing: they improve no picture. "full", "small" or "tiny". */
 RELUME_API relume_status relume_model_synthesize(const char* topology, uint32_t seed, relume_model** model);
+
+/* Up to eight models as one. Each takes the result of the one before it, and has its own history. */
+RELUME_API relume_status relume_model_chain(const relume_model* const* models, uint32_t count,
+                                            relume_model** chain);
 RELUME_API relume_status relume_model_describe(const relume_model* model, relume_model_info* info);
 RELUME_API void relume_model_release(relume_model* model);
 
@@ -348,6 +357,11 @@ typedef struct relume_frame {
    * the same, a change of the colour's size allocates nothing and keeps the history. */
   uint32_t largest_width;
   uint32_t largest_height;
+
+  /* For light. Without normals it takes them from depth. */
+  relume_image normals; /* RGBA16F or RGBA32F: x right, y up, z toward the camera */
+  float field_of_view;  /* vertical, in degrees; 0 if unknown */
+  int32_t reserved;
 } relume_frame;
 
 static inline relume_frame relume_frame_init(void) {
@@ -389,13 +403,17 @@ typedef struct relume_settings {
   int32_t history;          /* 0: none is kept. In an offline pass every frame then stands alone */
   int32_t clamp_off_screen; /* motion that leaves the picture takes the edge's history instead of none */
   int32_t disocclusion;     /* no history where depth shows that the surface was hidden */
+  /* 0 to 2, or -1 for 1: the strength of light. Above 0, the built-in light runs first if the pass has none.
+   */
+  float light;
+  int32_t passes; /* 1 to 8: how many times the models run */
 } relume_settings;
 
 static inline relume_settings relume_settings_init(void) {
   RELUME_DETAIL_BLANK(relume_settings, settings);
   settings.tone = settings.structure = settings.intensity = settings.colour_strength = 1;
-  settings.skin = -1;
-  settings.auto_mask = settings.tone_channels = settings.history = 1;
+  settings.skin = settings.light = -1;
+  settings.auto_mask = settings.tone_channels = settings.history = settings.passes = 1;
   settings.head_scale = 0.03125F;
   settings.model_resolution = 1;
   return settings;
@@ -413,7 +431,8 @@ enum {
   RELUME_SETTING_RESETS_HISTORY = 1, /* when it changes */
   RELUME_SETTING_HAS_AUTO = 2,       /* besides its range, it takes -1, which is spelled "auto" */
   RELUME_SETTING_FOR_LINEAR = 4,     /* it does nothing to frames of RELUME_ENCODING_DISPLAY */
-  RELUME_SETTING_FOR_SEQUENCES = 8   /* it does nothing to a single picture */
+  RELUME_SETTING_FOR_SEQUENCES = 8,  /* it does nothing to a single picture */
+  RELUME_SETTING_WHOLE = 16          /* a number that must be whole */
 };
 
 /* Its texts last as long as the library. */
@@ -444,6 +463,10 @@ RELUME_API relume_status relume_setting_describe(uint32_t index, relume_setting_
 RELUME_API relume_status relume_setting_get(const relume_settings* settings, const char* name, float* value);
 RELUME_API relume_status relume_setting_set(relume_settings* settings, const char* name, float value);
 
+/* Whether a change of that setting could change the model's result, while the others are as given. */
+RELUME_API relume_status relume_model_obeys(const relume_model* model, const relume_settings* settings,
+                                            const char* name, int32_t* obeys);
+
 /* ---- Passes ---- */
 
 typedef int32_t relume_mode;
@@ -468,13 +491,14 @@ static inline relume_pass_options relume_pass_options_init(void) {
 }
 
 enum {
-  RELUME_REPORT_HISTORY = 1,     /* the previous frame's history was used */
-  RELUME_REPORT_ZERO_COPY = 2,   /* no image went through host memory */
-  RELUME_REPORT_METERED = 4,     /* the exposure is the pass's own */
-  RELUME_REPORT_ASYNC = 8,       /* the residual, and the figures below, are those of `residual_job` */
-  RELUME_REPORT_NOT_FINITE = 16, /* the network gave NaN or infinity; those pixels are unchanged */
-  RELUME_REPORT_RESET = 32,      /* nothing carried over to this frame */
-  RELUME_REPORT_DUMP_FAILED = 64 /* offline: the frame is whole, but its dump is not. The log says why */
+  RELUME_REPORT_HISTORY = 1,      /* the previous frame's history was used */
+  RELUME_REPORT_ZERO_COPY = 2,    /* no image went through host memory */
+  RELUME_REPORT_METERED = 4,      /* the exposure is the pass's own */
+  RELUME_REPORT_ASYNC = 8,        /* the residual, and the figures below, are those of `residual_job` */
+  RELUME_REPORT_NOT_FINITE = 16,  /* the network gave NaN or infinity; those pixels are unchanged */
+  RELUME_REPORT_RESET = 32,       /* nothing carried over to this frame */
+  RELUME_REPORT_DUMP_FAILED = 64, /* offline: the frame is whole, but its dump is not. The log says why */
+  RELUME_REPORT_NO_DEPTH = 128    /* light did nothing, for want of depth */
 };
 
 typedef struct relume_report {

@@ -92,6 +92,15 @@ class Model : public Handle<relume_model, relume_model_release> {
   static Model load_memory(const void* data, size_t bytes, const std::string& network = {}) {
     return made(relume_model_load_memory, data, bytes, network.c_str());
   }
+  static Model load_built_in(const std::string& name) {
+    return made(relume_model_load_built_in, name.c_str());
+  }
+  static Model chain(const std::vector<Model>& models) {
+    std::vector<const relume_model*> handles;
+    handles.reserve(models.size());
+    for (const Model& model : models) handles.push_back(model.get());
+    return made(relume_model_chain, handles.data(), static_cast<uint32_t>(handles.size()));
+  }
   static Model load_default() { return made(relume_model_load_default); }
   static Model synthesize(const std::string& topology, uint32_t seed) {
     return made(relume_model_synthesize, topology.c_str(), seed);
@@ -101,6 +110,11 @@ class Model : public Handle<relume_model, relume_model_release> {
     relume_model_info info = relume_model_info_init();
     check(relume_model_describe(get(), &info));
     return info;
+  }
+  [[nodiscard]] bool obeys(const relume_settings& settings, const char* name) const {
+    int32_t answer = 0;
+    check(relume_model_obeys(get(), &settings, name, &answer));
+    return answer != 0;
   }
 
  private:

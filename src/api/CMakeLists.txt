@@ -1,13 +1,6 @@
-add_library(relume_api OBJECT built_in_model.cpp devices.cpp passes.cpp settings.cpp)
+add_library(relume_api OBJECT devices.cpp models.cpp passes.cpp settings.cpp)
 target_compile_definitions(relume_api PRIVATE RELUME_EXPORTS)
 target_link_libraries(relume_api PRIVATE relume_backends relume_formats relume_jobs)
-
-# The digest stands in the command line so that compiler caches, which do not follow .incbin, see a new model.
-set(model ${PROJECT_SOURCE_DIR}/models/clarity.safetensors)
-file(SHA256 ${model} digest)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model})
-set_property(SOURCE built_in_model.cpp PROPERTY COMPILE_DEFINITIONS
-  RELUME_BUILT_IN_MODEL="${model}" RELUME_BUILT_IN_MODEL_DIGEST=${digest})
 
 # The C API, for programs and hosts that carry the pass inside them.
 add_library(relume_static STATIC)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 #include <filesystem>
 #include <string_view>
@@ -18,6 +19,9 @@ inline thread_local char last_message[2048];
 // Runs a C function's body, which returns a Status or nothing.
 template <class Body>
 relume_status guarded(Body body) noexcept {
+  std::fenv_t callers{};  // its traps and its rounding are not ours
+  std::fegetenv(&callers);
+  std::fesetenv(FE_DFL_ENV);
   Status status;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
@@ -28,6 +32,7 @@ relume_status guarded(Body body) noexcept {
   } catch (...) {
     status = current_failure();
   }
+  std::fesetenv(&callers);
   if (status.code != RELUME_OK) copy_text(last_message, sizeof last_message, status.message);
   return status.code;
 }
@@ -35,7 +40,14 @@ relume_status guarded(Body body) noexcept {
 template <class Value>
 Value& required(Value* pointer, const char* name) {
   if (pointer == nullptr) fail(Fault::invalid_argument, "{} is NULL", name);
+  if constexpr (requires { pointer->context->mark; }) pointer->context->mark.check();
   return *pointer;
+}
+
+// An inherited handle is left as it is, since its end would wait for threads that the child does not have.
+template <class Handle>
+void release(Handle* handle) {
+  if (handle != nullptr && !handle->context->mark.is_inherited()) delete handle;
 }
 
 // Stores the handle that `make` returns, or NULL if it fails.

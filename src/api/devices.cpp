@@ -1,14 +1,11 @@
-// The C API: devices, models, buffers and semaphores.
+// The C API: devices, buffers and semaphores.
 #include <algorithm>
 
 #include "api/boundary.hpp"
-#include "api/built_in_model.hpp"
 #include "backends/devices.hpp"
 #include "backends/gpu/runtime/libraries.hpp"
 #include "base/files.hpp"
 #include "jobs/handles.hpp"
-#include "model/formats/load.hpp"
-#include "model/synthetic.hpp"
 #include "pass/settings.hpp"
 
 using namespace relume;
@@ -56,27 +53,13 @@ relume_device* device_handle(std::shared_ptr<Device> device) {
   return new relume_device{std::make_shared<Context>(std::move(device))};
 }
 
-NetworkChoice network_choice(const char* text) {
-  return text == nullptr || *text == '\0' ? NetworkChoice::automatic : parse_network_choice(text);
-}
-
-Topology topology_named(std::string_view name) {
-  for (const Topology& topology : {Topology::full(), Topology::small(), Topology::tiny()}) {
-    if (topology.name() == name) return topology;
-  }
-  fail(Fault::invalid_argument, "'{}' is no topology; use full, small or tiny", printable(name));
-}
-
-relume_model* model_handle(Model model) {
-  return new relume_model{std::make_shared<const Model>(std::move(model))};
-}
-
 Memory borrowed(void* address) {
   return {static_cast<std::byte*>(address), [](std::byte*) {}};
 }
 
 std::size_t checked_bytes(std::size_t bytes) {
   if (bytes == 0) fail(Fault::invalid_argument, "a buffer cannot be empty");
+  if (bytes > PTRDIFF_MAX) fail(Fault::out_of_memory, "no buffer can have {} bytes", bytes);
   return bytes;
 }
 
@@ -168,44 +151,7 @@ relume_status relume_device_describe(const relume_device* device, relume_device_
   });
 }
 
-void relume_device_release(relume_device* device) { delete device; }
-
-relume_status relume_model_load(const char* path, const char* network, relume_model** model) {
-  return make_handle(model,
-                     [&] { return model_handle(load_model(path_from(path), network_choice(network))); });
-}
-
-relume_status relume_model_load_memory(const void* data, size_t bytes, const char* network,
-                                       relume_model** model) {
-  return make_handle(model, [&] {
-    const Bytes content(&required(static_cast<const std::byte*>(data), "data"), bytes);
-    return model_handle(load_model(content, "the model in memory", network_choice(network)));
-  });
-}
-
-relume_status relume_model_load_default(relume_model** model) {
-  return make_handle(model, [&] { return model_handle(load_model(built_in_model(), "the built-in model")); });
-}
-
-relume_status relume_model_synthesize(const char* topology, uint32_t seed, relume_model** model) {
-  return make_handle(model, [&] {
-    if (seed > largest_seed)
-      fail(Fault::invalid_argument, "seed is {}; it must be from 0 to {}", seed, largest_seed);
-    return model_handle(
-        synthetic_model(topology_named(&required(topology, "topology")), static_cast<int>(seed)));
-  });
-}
-
-relume_status relume_model_describe(const relume_model* model, relume_model_info* info) {
-  return guarded([&] {
-    relume_model_info description = relume_model_info_init();
-    description.blocks = required(model, "model").model->blocks.size();
-    set_text(description.topology, model->model->topology.name());
-    write_struct(info, description, "info");
-  });
-}
-
-void relume_model_release(relume_model* model) { delete model; }
+void relume_device_release(relume_device* device) { release(device); }
 
 relume_status relume_buffer_create(relume_device* device, size_t bytes, relume_buffer** buffer) {
   return make_handle(buffer, [&] {
@@ -265,7 +211,7 @@ relume_status relume_buffer_read(const relume_buffer* buffer, size_t offset, voi
   });
 }
 
-void relume_buffer_release(relume_buffer* buffer) { delete buffer; }
+void relume_buffer_release(relume_buffer* buffer) { release(buffer); }
 
 relume_status relume_semaphore_import(relume_device* device, relume_semaphore_type type, intptr_t handle,
                                       relume_semaphore** semaphore) {
@@ -279,4 +225,4 @@ relume_status relume_semaphore_import(relume_device* device, relume_semaphore_ty
   });
 }
 
-void relume_semaphore_release(relume_semaphore* semaphore) { delete semaphore; }
+void relume_semaphore_release(relume_semaphore* semaphore) { release(semaphore); }

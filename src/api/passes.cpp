@@ -32,7 +32,7 @@ relume_status relume_pass_create(relume_device* device, const relume_model* mode
                                  const relume_pass_options* options, relume_pass** pass) {
   return make_handle(pass, [&] {
     const relume_pass_options defaults = relume_pass_options_init();
-    return new relume_pass(required(device, "device").context, required(model, "model").model,
+    return new relume_pass(required(device, "device").context, required(model, "model").models,
                            options == nullptr ? defaults : read_struct(options, defaults, "options"));
   });
 }
@@ -79,7 +79,7 @@ relume_status relume_pass_statistics(const relume_pass* pass, relume_statistics*
   return guarded([&] { write_struct(statistics, required(pass, "pass").statistics(), "statistics"); });
 }
 
-void relume_pass_release(relume_pass* pass) { delete pass; }
+void relume_pass_release(relume_pass* pass) { release(pass); }
 
 relume_status relume_pass_dump(relume_pass* pass, const char* folder, uint32_t frames) {
   return guarded([&] { required(pass, "pass").dump(path_from(folder), frames); });

@@ -1,33 +1,10 @@
 #pragma once
 
+#include "frame/grade.hpp"
 #include "frame/history.hpp"
 #include "frame/source.hpp"
 
 namespace relume::frame {
-
-// The look of the natural and cinematic styles.
-struct Grade {
-  bool active = false;
-  float gain = 1;
-  float contrast = 0;
-  float saturation = 1;
-
-  [[nodiscard]] RELUME_PORTABLE float shape(float code) const {
-    const float v = math::saturate(math::saturate(code) * gain);
-    return math::saturate(v + contrast * (v * v * (3 - 2 * v) - v));
-  }
-  RELUME_PORTABLE Rgb operator()(Rgb colour) const {
-    const Rgb shaped{shape(colour.r), shape(colour.g), shape(colour.b)};
-    return mix(grey(0.5F * (largest(shaped) + smallest(shaped))), shaped, saturation);
-  }
-};
-
-RELUME_PORTABLE Grade grade_of(int style, float tone) {
-  const float amount = math::saturate(tone);
-  if (style == 0) return {};
-  if (style == 1) return {true, math::exp2(-0.10F * amount), -0.25F * amount, 1 - 0.10F * amount};
-  return {true, 1, 0, 1 - 0.15F * amount};
-}
 
 struct Composed {
   Half4 history;  // free of style and intensity
@@ -87,24 +64,12 @@ struct ComposeStage {
     }
 
     if (next_history) next_history(x, y) = composed.history;
-    if (next_distance) {
-      // Without depth, nothing counts as a cover in the next frame.
-      next_distance(x, y) = depth_kind == DepthKind::unknown ? 0x1p127F : history.distance(x, y, depth_kind);
-    }
+    if (next_distance) next_distance(x, y) = history.distance_to_keep(x, y, depth_kind);
     if (kept_residual) {
       kept_residual(x, y) = to_halves(composed.residual);
     } else {
       outputs.write(x, y, source, pixel, composed.residual, exposure);
     }
-  }
-
-  // Many threads may store this same value at once.
-  RELUME_PORTABLE static void raise(std::uint32_t& flag) {
-#if defined(__CUDACC__)
-    flag = 1;
-#else
-    __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
-#endif
   }
 };
 

@@ -55,7 +55,6 @@ struct FeatureStage {
     const Rgb before = recalled.found ? each<centre>(recalled.colour) : now;
     const Rgb strength = mask ? saturate(mask.image.colour(mask.column(x), mask.row(y)).rgb) : grey(1);
 
-    const auto lanes = [](float even, float odd) { return pair(to_half(even), to_half(odd)); };
     features(field_x, field_y) = {
         {lanes(random.r, random.g), lanes(random.b, 1), lanes(now.r, now.g), lanes(now.b, before.r)},
         {lanes(before.g, before.b), lanes(controls.style, controls.tone * strength.g),

@@ -62,6 +62,12 @@ struct Recalled {
   Rgb colour;
 };
 
+// Where a pixel was, in the previous picture's pixels.
+struct Origin {
+  bool found;
+  Point position;
+};
+
 struct History {
   Map<Half4> previous;   // absent after a reset
   Guide motion;          // absent in a still scene
@@ -91,6 +97,13 @@ struct History {
     return range.distance(depth.image.scalar(depth.column(x), depth.row(y)), kind);
   }
 
+  // Without depth, nothing counts as a cover in the next frame.
+  [[nodiscard]] RELUME_PORTABLE float distance_to_keep(int x, int y, DepthKind kind) const {
+    return kind == DepthKind::unknown ? 0x1p127F : distance(x, y, kind);
+  }
+
+  [[nodiscard]] RELUME_PORTABLE Origin origin(int x, int y) const { return origin(x, y, x, y); }
+
  private:
   struct Surface {
     int x, y;
@@ -118,8 +131,7 @@ struct History {
     return nearest;
   }
 
-  [[nodiscard]] RELUME_PORTABLE Recalled follow(int x, int y, int motion_x, int motion_y,
-                                                DepthKind kind) const {
+  [[nodiscard]] RELUME_PORTABLE Origin origin(int x, int y, int motion_x, int motion_y) const {
     const Point vector =
         motion ? motion.image.vector(motion.column(motion_x), motion.row(motion_y)) : Point{};
     const Point from{to_previous.x * (x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x)),
@@ -130,10 +142,16 @@ struct History {
                                          : from.x >= 0 && from.x <= width && from.y >= 0 && from.y <= height;
     if (!usable) return {};
     // Two pixels out, every tap is the edge already.
-    const Point inside{math::clamp(from.x, -2.0F, width + 2), math::clamp(from.y, -2.0F, height + 2)};
-    if (previous_distance && kind != DepthKind::unknown && was_hidden(inside, distance(x, y, kind)))
+    return {true, {math::clamp(from.x, -2.0F, width + 2), math::clamp(from.y, -2.0F, height + 2)}};
+  }
+
+  [[nodiscard]] RELUME_PORTABLE Recalled follow(int x, int y, int motion_x, int motion_y,
+                                                DepthKind kind) const {
+    const Origin from = origin(x, y, motion_x, motion_y);
+    if (!from.found) return {};
+    if (previous_distance && kind != DepthKind::unknown && was_hidden(from.position, distance(x, y, kind)))
       return {};
-    return {true, filter(previous, inside)};
+    return {true, filter(previous, from.position)};
   }
 
   [[nodiscard]] RELUME_PORTABLE bool was_hidden(Point from, float own_distance) const {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/portable.hpp"
+
 namespace relume::frame {
 
 // Numbered as in relume.h. Depth that is still `unknown` after detection counts as absent.
@@ -19,5 +21,14 @@ struct Readings {
   std::uint32_t not_finite;  // somewhere in the head
   std::uint32_t cut;         // the meter or the motion search found another scene
 };
+
+// Many threads may store this same value at once.
+RELUME_PORTABLE void raise(std::uint32_t& flag) {
+#if defined(__CUDACC__)
+  flag = 1;
+#else
+  __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+#endif
+}
 
 }  // namespace relume::frame

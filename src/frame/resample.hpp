@@ -1,7 +1,7 @@
 #pragma once
 
+#include "frame/delivery.hpp"
 #include "frame/history.hpp"
-#include "frame/source.hpp"
 
 // Below full model resolution the proxy goes down and only the residual comes back up, so the frame keeps all
 // of its own detail.
@@ -30,6 +30,7 @@ struct ShrinkStage {
   Point step;  // the caller's pixels in one of the network's
   const Readings* readings;
   Map<Half4> shrunk;
+  Map<Half4> earlier;
 
   RELUME_PORTABLE void operator()(int x, int y) const {
     const float exposure = readings->exposure;
@@ -40,7 +41,7 @@ struct ShrinkStage {
     for (int row = down.first; row <= down.last; ++row) {
       for (int column = across.first; column <= across.last; ++column) {
         const float weight = across.overlap(column) * down.overlap(row);
-        sum = sum + weight * source.read(column, row, exposure).proxy;
+        sum = sum + weight * with_earlier(source.read(column, row, exposure).proxy, earlier, column, row);
         area += weight;
       }
     }
@@ -48,7 +49,7 @@ struct ShrinkStage {
   }
 };
 
-// Writes the outputs from a kept residual; from none, it writes the frame untouched. Extent: the caller's
+// Delivers a kept residual; with none, it delivers the frame untouched. Extent: the caller's
 // picture.
 struct ExportStage {
   static constexpr const char* kernel = "frame_export";
@@ -56,17 +57,17 @@ struct ExportStage {
   Map<Half4> residual;
   Point step;                 // the residual's pixels in one of the caller's
   const Readings* made_with;  // those of the residual's frame
-  Outputs outputs;
+  Delivery delivery;
 
   RELUME_PORTABLE void operator()(int x, int y) const {
     Rgb change{};
     float exposure = 1;
+    if (made_with != nullptr) exposure = made_with->exposure;
     if (residual) {
-      exposure = made_with->exposure;
       change = step.x == 1 && step.y == 1 ? Half4{residual(x, y)}.rgb()
                                           : filter(residual, {(x + 0.5F) * step.x, (y + 0.5F) * step.y});
     }
-    outputs.write(x, y, source, source.read(x, y, exposure), change, exposure);
+    delivery(x, y, source, source.read(x, y, exposure), change, exposure);
   }
 };
 

@@ -54,6 +54,7 @@ RELUME_PORTABLE bool is_finite(Rgb p) {
 }
 
 RELUME_PORTABLE std::uint32_t pair(Half low, Half high) { return low.bits | std::uint32_t{high.bits} << 16; }
+RELUME_PORTABLE std::uint32_t lanes(float even, float odd) { return pair(to_half(even), to_half(odd)); }
 RELUME_PORTABLE float low_half(std::uint32_t word) {
   return to_float(Half{static_cast<std::uint16_t>(word)});
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/fork.hpp"
 #include "plan/device.hpp"
 
 namespace relume::jobs {
@@ -26,6 +27,8 @@ class Context {
     work(*transfer_queue_);
     transfer_queue_->finish();
   }
+
+  const ProcessMark mark;
 
  private:
   struct Loaded {

@@ -29,11 +29,12 @@ struct Part {
   relume_format format;  // once loaded
 };
 
-constexpr std::array<Part, 4> parts{{
+constexpr std::array<Part, 5> parts{{
     {colour, "in", 3, &relume_frame::colour, RELUME_FORMAT_RGBA32F},
     {motion, "mv", 2, &relume_frame::motion, RELUME_FORMAT_RG32F},
     {depth, "depth", 1, &relume_frame::depth, RELUME_FORMAT_R32F},
     {mask, "mask", 3, &relume_frame::mask, RELUME_FORMAT_RGBA32F},
+    {normals, "normals", 3, &relume_frame::normals, RELUME_FORMAT_RGBA32F},
 }};
 
 // Calls visit(key, field) for every number in the meta file that goes back into a frame or its settings.
@@ -50,6 +51,7 @@ void for_each_field(relume_frame& given, relume_settings& settings, Visit visit)
   visit("jitter_y", given.jitter[1]);
   visit("camera_near", given.camera_near);
   visit("camera_far", given.camera_far);
+  visit("field_of_view", given.field_of_view);
   visit("largest_width", given.largest_width);
   visit("largest_height", given.largest_height);
   for (const pass::Setting& setting : pass::all_settings()) {
@@ -145,7 +147,7 @@ void DumpFolder::add(std::uint64_t job, const std::function<void(std::uint64_t)>
 
 DumpWriter::DumpWriter(const Frame& frame, std::shared_ptr<DumpFolder> folder)
     : frame_(frame), folder_(std::move(folder)) {
-  for (const Role role : {colour, motion, depth, mask, frame.has(result) ? result : residual}) {
+  for (const Role role : {colour, motion, depth, mask, normals, frame.has(result) ? result : residual}) {
     if (frame.has(role))
       pixels_[role].resize(divide_up(span_bytes(frame.images[role]), sizeof(frame::Texel)));
   }

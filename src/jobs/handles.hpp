@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "jobs/context.hpp"
+#include "pass/step_list.hpp"
 
 // What stands behind the C API's handles. Each shares ownership of whatever it needs.
 
@@ -13,7 +14,7 @@ struct relume_device {
 };
 
 struct relume_model {
-  std::shared_ptr<const relume::Model> model;
+  relume::pass::Models models;
 };
 
 struct relume_buffer {

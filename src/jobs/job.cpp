@@ -33,6 +33,7 @@ constexpr ByRole<RoleRule> rules{{
     {"mask", &relume_frame::mask, colour_formats},
     {"exposure_image", &relume_frame::exposure_image,
      formats(Format::r11g11b10f, Format::rg32f) | formats(Format::r16f, Format::r32f)},
+    {"normals", &relume_frame::normals, formats(Format::rgba16f, Format::rgba32f)},
     {"result", &relume_frame::result, colour_formats},
     {"residual", &relume_frame::residual, formats(Format::rgba16f, Format::rgba32f)},
     {"used_exposure", &relume_frame::used_exposure, formats(Format::r32f, Format::r32f)},
@@ -100,6 +101,39 @@ Sync make_sync(const char* name, const Context& context, const relume_sync& give
   return sync;
 }
 
+// Row by row, since two images may lie side by side in one buffer.
+bool overlap(const frame::Image& first, const frame::Image& second) {
+  const auto row = [](const frame::Image& image, int y) {
+    const auto start = reinterpret_cast<std::uintptr_t>(image.pixels) + std::size_t{image.row_bytes} * y;
+    return std::pair(start, start + static_cast<std::size_t>(image.size.width) * image.pixel_bytes);
+  };
+  if (!first || !second || row(first, first.size.height - 1).second <= row(second, 0).first ||
+      row(second, second.size.height - 1).second <= row(first, 0).first) {
+    return false;
+  }
+  for (int y = 0, other_y = 0; y < first.size.height && other_y < second.size.height;) {
+    const auto one = row(first, y), other = row(second, other_y);
+    if (one.second > other.first && other.second > one.first) return true;
+    ++(one.second <= other.first ? y : other_y);
+  }
+  return false;
+}
+
+// Only an output that is the colour, pixel for pixel, is written after all that reads it.
+void check_outputs_apart(const Frame& frame) {
+  for (const Role output : {result, residual}) {
+    const frame::Image& written = frame.images[output];
+    for (std::size_t role = 0; role < output; ++role) {
+      const frame::Image& other = frame.images[role];
+      const bool is_in_place = role == colour && other.pixels == written.pixels &&
+                               other.row_bytes == written.row_bytes &&
+                               other.pixel_bytes == written.pixel_bytes;
+      if (!is_in_place && overlap(written, other))
+        fail(Fault::invalid_argument, "{}: it overlaps {}", rules[output].name, rules[role].name);
+    }
+  }
+}
+
 void check_images_agree(const Frame& frame) {
   const auto require = [](bool condition, const char* message) {
     if (!condition) fail(Fault::invalid_argument, "{}", message);
@@ -134,6 +168,7 @@ void check_conventions(const relume_frame& given) {
     fail(Fault::unsupported, "unknown frame flags {:#x}", given.flags & ~known_flags);
   check_range("encoding", given.encoding, RELUME_ENCODING_DISPLAY, RELUME_ENCODING_PQ);
   check_range("depth_kind", given.depth_kind, RELUME_DEPTH_DETECT, RELUME_DEPTH_LINEAR);
+  check_range("field_of_view", given.field_of_view, 0, 179);
   if (given.largest_width != 0 || given.largest_height != 0) {
     check_size("largest_width x largest_height", given.largest_width, given.largest_height);
   }
@@ -150,6 +185,7 @@ Job make_job(const Context& context, const relume_frame& given, const relume_set
       attach(context, rules[role], image, job.frame.images[role], job.attachments[role]);
   }
   check_images_agree(job.frame);
+  check_outputs_apart(job.frame);
   return job;
 }
 

@@ -36,7 +36,7 @@ std::uint32_t* word_of(const Sync& sync) { return reinterpret_cast<std::uint32_t
 
 }  // namespace
 
-JobQueue::JobQueue(std::shared_ptr<Context> context, const std::shared_ptr<const Model>& model,
+JobQueue::JobQueue(std::shared_ptr<Context> context, const pass::Models& models,
                    const relume_pass_options& options, Clock clock, bool logs)
     : context_(std::move(context)),
       options_(checked(options)),
@@ -45,9 +45,9 @@ JobQueue::JobQueue(std::shared_ptr<Context> context, const std::shared_ptr<const
       outcomes_(logs),
       queue_(context_->device().make_queue()),
       recorder_(options_.mode == RELUME_MODE_ASYNC
-                    ? Recorder(std::in_place_type<LatestResidual>, context_, model)
-                    : Recorder(std::in_place_type<pass::FrameRecorder>, context_->device(), *model,
-                               context_->weights_of(model), 1)),
+                    ? Recorder(std::in_place_type<LatestResidual>, context_, models)
+                    : Recorder(std::in_place_type<pass::FrameRecorder>, context_->device(), models,
+                               std::bind_front(&Context::weights_of, context_.get()), 1)),
       receipt_(context_->device().allocate(sizeof(Receipt))),
       receipt_copy_(context_->device()),
       queued_(context_->device().make_timestamp()),

@@ -21,9 +21,8 @@ using Clock = std::function<Time()>;
 class JobQueue {
  public:
   // Fails if the device cannot run a kernel.
-  JobQueue(std::shared_ptr<Context> context, const std::shared_ptr<const Model>& model,
-           const relume_pass_options& options, Clock clock = std::chrono::steady_clock::now,
-           bool logs = true);
+  JobQueue(std::shared_ptr<Context> context, const pass::Models& models, const relume_pass_options& options,
+           Clock clock = std::chrono::steady_clock::now, bool logs = true);
 
   // As relume.h has them. Any thread may call.
   void configure(const relume_settings& settings);
@@ -106,5 +105,9 @@ class JobQueue {
 }  // namespace relume::jobs
 
 struct relume_pass : relume::jobs::JobQueue {
-  using JobQueue::JobQueue;
+  relume_pass(const std::shared_ptr<relume::jobs::Context>& its_context, const relume::pass::Models& models,
+              const relume_pass_options& options, relume::jobs::Clock clock = std::chrono::steady_clock::now)
+      : JobQueue(its_context, models, options, std::move(clock)), context(its_context.get()) {}
+
+  const relume::jobs::Context* context;
 };

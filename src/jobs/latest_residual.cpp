@@ -6,19 +6,18 @@
 
 namespace relume::jobs {
 
-LatestResidual::LatestResidual(const std::shared_ptr<Context>& context,
-                               const std::shared_ptr<const Model>& model)
+LatestResidual::LatestResidual(const std::shared_ptr<Context>& context, const pass::Models& models)
     : device_(context->device()),
-      network_(std::make_unique<JobQueue>(context, model, relume_pass_options_init(),
+      network_(std::make_unique<JobQueue>(context, models, relume_pass_options_init(),
                                           std::chrono::steady_clock::now, /*logs=*/false)) {}
 
 LatestResidual::~LatestResidual() = default;
 
 void LatestResidual::Residual::reserve(Device& device, const Frame& frame) {
   epoch = 0;
-  pixels.reserve(device, frame.largest_model_size().area() * sizeof(frame::Half4));
+  pixels.reserve(device, frame.largest_size().area() * sizeof(frame::Half4));
   readings.reserve(device, sizeof(frame::Readings));
-  size = frame.model_size();
+  size = frame.size();
 }
 
 pass::KeptResidual LatestResidual::Residual::kept() const {

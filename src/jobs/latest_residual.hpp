@@ -14,7 +14,7 @@ class LatestResidual {
  public:
   using JobId = pass::FrameRecorder::JobId;
 
-  LatestResidual(const std::shared_ptr<Context>& context, const std::shared_ptr<const Model>& model);
+  LatestResidual(const std::shared_ptr<Context>& context, const pass::Models& models);
   ~LatestResidual();
 
   void warm_up(const Frame& frame);

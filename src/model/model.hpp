@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "model/form.hpp"
 #include "model/topology.hpp"
 #include "numerics/e4m3.hpp"
 #include "numerics/half.hpp"
@@ -54,6 +55,7 @@ struct Model {
   Topology topology;
   std::vector<BlockWeights> blocks;  // by block number
   Half blend_scale{};                // the largest share of history in the temporal blend
+  Form form;
 
   friend bool operator==(const Model&, const Model&) = default;
 };

@@ -11,14 +11,14 @@
 // A caller's frame, checked and on the device.
 namespace relume::pass {
 
-enum Role { colour, motion, depth, mask, exposure, result, residual, used_exposure };
-inline constexpr std::array input_roles{colour, motion, depth, mask, exposure};
+enum Role { colour, motion, depth, mask, exposure, normals, result, residual, used_exposure };
+inline constexpr std::array input_roles{colour, motion, depth, mask, exposure, normals};
 inline constexpr std::array output_roles{result, residual, used_exposure};
 
 template <class Value>
 using ByRole = std::array<Value, input_roles.size() + output_roles.size()>;
 
-// A residual at the model's size, with the readings of the frame that it was made from.
+// A residual at the caller's size, with the readings of the frame that it was made from.
 struct KeptResidual {
   frame::Map<frame::Half4> pixels;
   frame::Readings* readings = nullptr;
@@ -39,6 +39,13 @@ struct Frame {
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (given.flags & flag) != 0; }
   [[nodiscard]] bool has(Role role) const { return images[role].format != frame::Format::none; }
+  [[nodiscard]] bool knows_motion() const { return has(motion) || has(RELUME_FRAME_STILL); }
+  [[nodiscard]] bool estimates_motion() const {
+    return settings.history != 0 && has(RELUME_FRAME_ESTIMATE_MOTION) && !knows_motion();
+  }
+  [[nodiscard]] float head_strength() const {
+    return settings.head_scale / relume_settings_init().head_scale;
+  }
   [[nodiscard]] frame::Source source() const;
   [[nodiscard]] frame::Outputs outputs() const;
 

@@ -1,5 +1,7 @@
 #include "pass/frame_recorder.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "frame/stages.hpp"
 
@@ -20,6 +22,8 @@ bool may_meter(const Frame& frame) {
          (frame.has(exposure) || !frame::is_usable_exposure(frame.given.exposure, frame.given.pre_exposure));
 }
 
+bool resamples(const Frame& frame) { return frame.is_dynamic() || frame.model_size() != frame.size(); }
+
 }  // namespace
 
 void load_stages(Commands& commands) {
@@ -28,66 +32,104 @@ void load_stages(Commands& commands) {
 #undef RELUME_LOAD_STAGE
 }
 
-FrameRecorder::InFlight::InFlight(Device& device)
-    : readings(device),
-      started(device.make_timestamp()),
-      network_started(device.make_timestamp()),
-      network_ended(device.make_timestamp()),
-      ended(device.make_timestamp()) {}
-
-FrameRecorder::FrameRecorder(Device& device, const Model& model, std::shared_ptr<const Weights> weights,
-                             int frames_in_flight)
-    : step_(device, model, std::move(weights)) {
+FrameRecorder::FrameRecorder(Device& device, const Models& models, WeightsOf weights_of, int frames_in_flight)
+    : device_(device), steps_(device, models, std::move(weights_of)) {
   readings_.reserve(device, sizeof(frame::Readings));
   histogram_.reserve(device, Histogram::bytes);
   tallies_.reserve(device, Survey::tally_count * sizeof(frame::Tally));
-  while (std::ssize(in_flight_) < frames_in_flight) in_flight_.emplace_back(device);
+  while (std::ssize(in_flight_) < frames_in_flight) in_flight_.push_back({Readback<frame::Readings>(device)});
 }
 
 void FrameRecorder::prepare(const Frame& frame) {
-  if (!step_.fits(frame)) latest_.reset();
-  step_.prepare(frame);
+  steps_.make_steps_for(frame);
+  steps_.choose(frame, running_);
+  for (ModelStep* step : running_) step->prepare(frame, running_.size() == 1);
+  if (running_.size() > 1) sum_.reserve(device_, frame.largest_size().area() * sizeof(frame::Half4));
+  if (estimator_ && !estimator_->is_for(frame.largest_model_size(), resamples(frame))) {
+    estimator_.reset();
+    latest_.reset();
+  }
+  if (frame.estimates_motion() && !estimator_)
+    estimator_.emplace(device_, frame.largest_model_size(), resamples(frame));
+  for (InFlight& flight : in_flight_) {
+    while (flight.times.size() < 2 + 2 * running_.size()) flight.times.push_back(device_.make_timestamp());
+  }
+}
+
+bool FrameRecorder::is_prepared(const Frame& frame) {
+  const auto is_ready = [&](const ModelStep* step) { return step->is_prepared(frame, running_.size() == 1); };
+  return steps_.choose(frame, running_) && std::ranges::all_of(running_, is_ready) &&
+         (running_.size() < 2 || sum_.holds(frame.largest_size().area() * sizeof(frame::Half4))) &&
+         (!frame.estimates_motion() ||
+          (estimator_ && estimator_->is_for(frame.largest_model_size(), resamples(frame)))) &&
+         in_flight_[0].times.size() >= 2 + 2 * running_.size();
 }
 
 void FrameRecorder::record_warm_up(Commands& commands) {
-  Network& network = step_.network();
-  const Tensor& features = network.plan().features();
-  commands.fill(network.arena() + features.offset, 0, features.bytes());
-  network.run(commands);
+  for (const ModelStep* step : running_) {
+    Network& network = step->network();
+    const Tensor& features = network.plan().features();
+    commands.fill(network.arena() + features.offset, 0, features.bytes());
+    network.run(commands);
+  }
 }
 
 void FrameRecorder::advance(const Frame& frame) {
   continuity_ = continuity(latest_, frame);
-  const bool follows = continuity_ == Continuity::unbroken;
-  frames_since_reset_ = follows ? frames_since_reset_ + 1 : 0;
+  const Frame* previous = continuity_ == Continuity::unbroken ? &*latest_ : nullptr;
+  frames_since_reset_ = previous != nullptr ? frames_since_reset_ + 1 : 0;
   Frame numbered = frame;
   if (frame.given.number < 0) numbered.given.number = frames_since_reset_;
-  step_.advance(numbered, follows ? &*latest_ : nullptr);
+  searches_ = frame.estimates_motion() && previous != nullptr && previous->estimates_motion();
+
+  StepInputs inputs{readings()};
+  if (frame.estimates_motion()) {
+    estimator_->advance();
+    inputs.estimated_motion = estimator_->motion();
+  }
+  // The look is applied once, to the sum of all changes.
+  const frame::Map<frame::Half4> sum{sum_.as<frame::Half4>(), frame.size()};
+  const frame::Delivery last{.kept = frame.kept.pixels,
+                             .intensity = frame.settings.intensity,
+                             .grade = frame::grade_of(frame.settings.style, frame.settings.tone),
+                             .outputs = frame.outputs()};
+  steps_.forget_all_but(running_);
+  for (ModelStep* step : running_) {
+    inputs.delivery = step == running_.back() ? last : frame::Delivery{.kept = sum};
+    if (step != running_.front()) inputs.delivery.earlier = sum;
+    step->advance(numbered, previous, inputs, running_.size() == 1);
+  }
   latest_ = numbered;
 }
 
 FrameRecorder::JobId FrameRecorder::record(Commands& commands, const Frame& frame,
                                            const std::function<void()>& after_outputs) {
-  if (!step_.is_prepared(frame))
+  if (!is_prepared(frame))
     fail(Fault::invalid_argument, "the pass is not prepared for this frame's size and settings");
   advance(frame);
   InFlight& flight = in_flight_[++recorded_ % in_flight_.size()];
+  flight.networks = running_.size();
+  flight.wants_depth = steps_.models().wants_depth(frame.settings);
   flight.report = relume_report_init();
   if (continuity_ != Continuity::unbroken) flight.report.flags |= RELUME_REPORT_RESET;
-  if (step_.recalls()) flight.report.flags |= RELUME_REPORT_HISTORY;
+  if (std::ranges::any_of(running_, &ModelStep::recalls)) flight.report.flags |= RELUME_REPORT_HISTORY;
   flight.report.job = flight.report.residual_job = frame.job;
   flight.report.frame_number = static_cast<std::uint32_t>(latest_->given.number);
-  flight.report.model_width = frame.model_size().width;
-  flight.report.model_height = frame.model_size().height;
+  const Size picture = running_.empty() ? frame.model_size() : running_.back()->picture();
+  flight.report.model_width = picture.width;
+  flight.report.model_height = picture.height;
 
-  commands.timestamp(*flight.started);
+  commands.timestamp(*flight.times[0]);
   record_survey(commands);
-  step_.record_features(commands, readings(), survey());
-  commands.timestamp(*flight.network_started);
-  step_.network().run(commands);
-  commands.timestamp(*flight.network_ended);
-  step_.record_composition(commands, readings());
-  commands.timestamp(*flight.ended);
+  for (std::size_t time = 2; const ModelStep* step : running_) {
+    step->record_lanes(commands);
+    commands.timestamp(*flight.times[time++]);
+    step->network().run(commands);
+    commands.timestamp(*flight.times[time++]);
+    step->record_head(commands);
+  }
+  if (running_.empty()) record_export(commands, frame, {.readings = readings()});
+  commands.timestamp(*flight.times[1]);
   if (frame.kept.pixels) commands.copy(frame.kept.readings, readings(), sizeof(frame::Readings));
   if (after_outputs) after_outputs();
   flight.readings.record(commands, readings());
@@ -107,11 +149,15 @@ void FrameRecorder::record_survey(Commands& commands) {
 
   if (may_meter(frame)) record_meter(commands);
 
-  if (step_.reads_depth() && frame.given.depth_kind == RELUME_DEPTH_DETECT) {
+  if (std::ranges::any_of(running_, &ModelStep::reads_depth) &&
+      frame.given.depth_kind == RELUME_DEPTH_DETECT) {
     commands.run(frame::CountDepthStage{frame.images[depth], survey()}, Survey::threads);
     commands.run(frame::SumRowsStage{survey()}, row_threads);
     commands.run(frame::JudgeDepthStage{survey(), readings()}, one_thread);
   }
+
+  if (frame.estimates_motion()) estimator_->record_pyramid(commands, frame.source(), readings());
+  if (searches_) estimator_->record_search(commands, survey(), readings());
 }
 
 void FrameRecorder::record_meter(Commands& commands) {
@@ -136,8 +182,13 @@ relume_report FrameRecorder::retire(JobId job) const {
   if (readings.not_finite != 0) report.flags |= RELUME_REPORT_NOT_FINITE;
   report.exposure = readings.exposure;
   report.encoded_mean = readings.encoded_mean;
-  report.device_ms = static_cast<float>(flight.ended->milliseconds_since(*flight.started));
-  report.network_ms = static_cast<float>(flight.network_ended->milliseconds_since(*flight.network_started));
+  if (flight.wants_depth && readings.depth_kind == frame::DepthKind::unknown)
+    report.flags |= RELUME_REPORT_NO_DEPTH;
+  const auto span = [&](std::size_t pair) {
+    return static_cast<float>(flight.times[2 * pair + 1]->milliseconds_since(*flight.times[2 * pair]));
+  };
+  report.device_ms = span(0);
+  for (std::size_t network = 1; network <= flight.networks; ++network) report.network_ms += span(network);
   return report;
 }
 

@@ -50,13 +50,12 @@ void MotionEstimator::advance() {
 }
 
 void MotionEstimator::record_pyramid(Commands& commands, const frame::Source& source,
-                                     frame::Map<frame::Half4> shrunk, const frame::Readings* readings) {
+                                     const frame::Readings* readings) {
   if (resampled_) {
-    shrunk = resampled_;
-    commands.run(frame::ShrinkStage{source, ratio(source.image.size, shrunk.size), readings, shrunk},
-                 shrunk.size);
+    commands.run(frame::ShrinkStage{source, ratio(source.image.size, motion_.size), readings, resampled_},
+                 motion_.size);
   }
-  commands.run(frame::BrightnessStage{source, shrunk, readings, levels_[0].current}, motion_.size);
+  commands.run(frame::BrightnessStage{source, resampled_, readings, levels_[0].current}, motion_.size);
   for (std::size_t index = 1; index < levels_.size(); ++index) {
     const frame::Brightness& coarse = levels_[index].current;
     commands.run(frame::HalveStage{levels_[index - 1].current, coarse}, coarse.size);

@@ -13,10 +13,13 @@ class MotionEstimator {
   // With `resamples`, pictures may be of any size, and are brought to this one.
   MotionEstimator(Device& device, Size picture, bool resamples);
 
+  [[nodiscard]] bool is_for(Size picture, bool resamples) const {
+    return motion_.size == picture && static_cast<bool>(resampled_) == resamples;
+  }
+
   // The current picture becomes the previous one.
   void advance();
-  void record_pyramid(Commands& commands, const frame::Source& source, frame::Map<frame::Half4> shrunk,
-                      const frame::Readings* readings);
+  void record_pyramid(Commands& commands, const frame::Source& source, const frame::Readings* readings);
 
   // Writes motion(), and whether the scene was cut.
   void record_search(Commands& commands, frame::Survey survey, frame::Readings* readings);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::uint32_t resets = RELUME_SETTING_RESETS_HISTORY;
 constexpr std::uint32_t has_auto = RELUME_SETTING_HAS_AUTO;
+constexpr std::uint32_t whole = RELUME_SETTING_WHOLE;
 constexpr std::uint32_t for_linear = RELUME_SETTING_FOR_LINEAR;
 constexpr std::uint32_t for_sequences = RELUME_SETTING_FOR_SEQUENCES;
 
@@ -28,6 +29,8 @@ constexpr std::array edges{"drop", "clamp"};
 // A name, once released, stays. docs/api.md has the same table.
 constexpr auto table = std::to_array<Setting>({
     {"intensity", FIELD(intensity), NUMBER(0, 2), 0, "How much of the change to apply"},
+    {"light", FIELD(light), NUMBER(0, 2), has_auto, "Strength of occlusion and bounced light, from depth"},
+    {"passes", FIELD(passes), NUMBER(1, 8), whole, "How many times the models run"},
     {"model-resolution", FIELD(model_resolution), NUMBER(0.25, 1), resets,
      "Run the network on this share of each side"},
     {"style", FIELD(style), CHOICE(styles), resets, "The network's style, with its grade"},

@@ -123,7 +123,8 @@ TEST_F(Faults, ChangesOfModelAndModeImportNothing) {
   copy(folder / "tiny.safetensors", folder / "other.safetensors");
   configure("Mode=offline WaitLimitMs=1000");
   const std::string output = play(
-      "share frames=1 counters set=Model=other.safetensors frames=1 set=Mode=async 'logged=mode async' until=1 "
+      "share frames=1 counters set=Model=other.safetensors frames=1 set=Mode=async 'logged=mode async' "
+      "until=1 "
       "set=Mode=inline 'logged=mode inline' until=1 restart until=1 counters");
   EXPECT_EQ(count_of(log(), "engine init ok"), 4);
   EXPECT_EQ(figure(output, "imports", 1), figure(output, "imports", 0));
@@ -136,7 +137,8 @@ TEST_F(Faults, DynamicResolutionAllocatesOnceAndKeepsHistory) {
     for (const char* script : {"share flags=0x48", "flags=8"}) {
       SCOPED_TRACE(fmt::format("{}, {}", placement, script));
       configure(fmt::format("Mode=offline Disocclusion=on Placement={}", placement));
-      const std::string output = play(fmt::format("{} dynamic=1 frames=1 counters frames=8 counters", script));
+      const std::string output =
+          play(fmt::format("{} dynamic=1 frames=1 counters frames=8 counters", script));
       EXPECT_EQ(changes(), "#########");
       for (const char* counter : {"resources", "allocations", "imports"}) {
         EXPECT_EQ(figure(output, counter, 1), figure(output, counter, 0)) << counter;

@@ -104,7 +104,8 @@ TEST_P(Placements, ShaderAppliesAsSrcFrameDoes) {
                           {"dispatch_flags=0 set=Curve=srgb", half, linear},
                           {"set=Curve=shoulder", 2 * half, linear},
                           {"set=Curve=shoulder-max set=ColourStrength=0.5", 2 * half, linear}};
-  if (GetParam() == std::string("after")) std::erase_if(cases, [](const Case& each) { return !each.can_be_output; });
+  if (GetParam() == std::string("after"))
+    std::erase_if(cases, [](const Case& each) { return !each.can_be_output; });
   std::string script = "width=32 height=24 ";
   for (const Case& each : cases) script += fmt::format("{} frames=1 ", each.script);
   configure(exact + "Placement=" + GetParam());
@@ -115,7 +116,8 @@ TEST_P(Placements, ShaderAppliesAsSrcFrameDoes) {
     float worst = 0;
     for (std::size_t index = 0; index < expected.values.size(); ++index) {
       const std::size_t width = expected.size.width;
-      const frame::Rgb error = found.shown.values[index / width * found.shown.size.width + index % width] - expected.values[index];
+      const frame::Rgb error =
+          found.shown.values[index / width * found.shown.size.width + index % width] - expected.values[index];
       worst = std::max(worst, std::max(largest(error), -smallest(error)) /
                                   std::max(1.0F, largest(expected.values[index])));
     }
@@ -210,7 +212,8 @@ TEST_F(Frames, OverlayTakesKeysAndMouseAndSaves) {
   configure(on_cpu + "BackBuffer=on Enabled=off ModelResolution=0.25 Mine=kept");
   // End; down to Intensity and left; a click on Style; up to the first row and Enter; End; Pause.
   play(
-      "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 key=40 key=37 "
+      "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 key=40 "
+      "key=37 "
       "frames=1 save=0 mouse=250,210,0 frames=1 mouse=250,210,1 frames=1 mouse=250,210,0 frames=1 "
       "key=38 key=38 key=38 key=38 key=38 key=13 save=1 frames=1 key=35 frames=1 saved=Enabled=on "
       "key=19 frames=2 saved=Enabled=off");

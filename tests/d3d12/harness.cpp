@@ -175,7 +175,8 @@ void D3d12::expect_replay_matches(int count) const {
 
 void D3d12::expect_same_frames(int first, int second) const {
   EXPECT_FALSE(frame(first).is_untouched) << "frame " << first << "\n" << log();
-  EXPECT_EQ(psnr(frame(first).shown, frame(second).shown), INFINITY) << "frames " << first << " and " << second;
+  EXPECT_EQ(psnr(frame(first).shown, frame(second).shown), INFINITY)
+      << "frames " << first << " and " << second;
 }
 
 }  // namespace relume::test

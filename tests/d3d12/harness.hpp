@@ -33,7 +33,8 @@ struct Frame {
   int milliseconds;
 };
 
-// Through host memory, with every frame waiting for its residual, so that the results do not depend on timing.
+// Through host memory, with every frame waiting for its residual, so that the results do not depend on
+// timing.
 inline const std::string on_cpu = "Device=cpu Mode=offline ";
 inline const std::string dumping = "DumpFrames=1000 ";
 

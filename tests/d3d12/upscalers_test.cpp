@@ -25,7 +25,8 @@ TEST_F(Upscalers, DeclaredStatesAreTakenAsFsrTakesThem) {
   for (const char* name : {"2.2", "2sdk1.0", "api"}) {
     script += fmt::format("fsr={} state=generic frames=1 state=copy frames=1 ", name);
   }
-  script += "output_state=generic frames=1 fsr=2.2 frames=1 output_state=writable fsr=api state=unnamed frames=1 ";
+  script +=
+      "output_state=generic frames=1 fsr=2.2 frames=1 output_state=writable fsr=api state=unnamed frames=1 ";
   configure(on_cpu);
   play(script + "set=Placement=after " + script);
   EXPECT_EQ(changes(), "########.########.");
@@ -67,7 +68,8 @@ TEST_F(Upscalers, FsrInsideTheProgramIsNamed) {
        std::filesystem::copy_options::overwrite_existing);
   configure(on_cpu);
   play("presents=600 frames=1");
-  EXPECT_THAT(log(), AllOf(ContainsRegex("built into the game's program.*BackBuffer=on"), Not(HasSubstr("game.exe!"))));
+  EXPECT_THAT(log(), AllOf(ContainsRegex("built into the game's program.*BackBuffer=on"),
+                           Not(HasSubstr("game.exe!"))));
 }
 
 }  // namespace

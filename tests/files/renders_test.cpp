@@ -124,6 +124,32 @@ TEST_F(Render, DepthIsReadWithoutMotion) {
   EXPECT_TRUE(listing("dumps").contains("dlssnr_depth1.raw"));
 }
 
+TEST_F(Render, LightIsAskedForByNameAndFindsItsDepth) {
+  ExrSpec part = exr_part("", {32, 18}, {"Z"});
+  save_exr(folder / "z.exr", {part});
+  add_colour(part, "{}", 0, 0);
+  save_exr(folder / "a.exr", {part});
+  put("a.png", scene({32, 18}));
+  std::filesystem::create_directory(folder / "light");  // which is no model
+  const auto with = [&](const Words& words) {
+    return run(Words{program(), "enhance", "--device", "cpu", "--model", "light"} + words);
+  };
+  EXPECT_EQ(with({"a.png"}).errors, "relume: light does nothing without depth; see --depth\n");
+  EXPECT_TRUE(same("a.enhanced.png", "a.png"));
+  EXPECT_EQ(with({"a.png", "--depth", "z.exr", "--structure", "2", "--fov", "70"}).errors,
+            "relume: the model ignores --structure\n");
+  EXPECT_FALSE(same("a.enhanced.png", "a.png"));
+  save_exr(folder / "n.exr", {exr_part("", {32, 18}, {"R", "G", "B"})});
+  EXPECT_EQ(
+      with({"a.exr", "--model", "clarity", "--passes", "2", "--structure", "2", "--normals", "n.exr"}).errors,
+      "");
+  expect_refusal(with({"a.png", "--passes", "1.5"}), 2, "--passes");
+
+  std::filesystem::remove(folder / "light");
+  save(folder / "light", "a file of that name");
+  expect_refusal(with({"a.png"}), 1, "light: not a model");
+}
+
 TEST_F(Render, LuminanceBeyondHalfFloatsStaysFinite) {
   save_exr(folder / "a.exr", {{.size = {1, 1}, .channels = {{"Y", {100000}}}}});
   enhance({"a.exr", "--intensity", "0"});

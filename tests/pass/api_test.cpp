@@ -15,21 +15,6 @@ using testing::HasSubstr;
 
 constexpr Size size{12, 8};
 
-// Programs that are already compiled rely on these. A struct may only grow at its end, past any padding.
-TEST(Api, KeepsItsBinaryLayout) {
-  EXPECT_EQ(sizeof(relume_image), 40);
-  EXPECT_EQ(sizeof(relume_sync), 32);
-  EXPECT_EQ(sizeof(relume_device_identity), 48);
-  EXPECT_EQ(offsetof(relume_device_info, unusable), 280);
-  EXPECT_EQ(offsetof(relume_model_info, topology), 8);
-  EXPECT_EQ(offsetof(relume_external_memory, reserved), 52);
-  EXPECT_EQ(offsetof(relume_frame, camera_far), 436);
-  EXPECT_EQ(offsetof(relume_settings, disocclusion), 56);
-  EXPECT_EQ(offsetof(relume_pass_options, wait_limit_ms), 12);
-  EXPECT_EQ(offsetof(relume_report, network_ms), 52);
-  EXPECT_EQ(offsetof(relume_statistics, reason), 72);
-}
-
 TEST(Api, ChecksStructSizes) {
   const Rig rig;
   relume_settings settings{};

@@ -156,7 +156,6 @@ class BuiltInModel : public testing::TestWithParam<relume_encoding> {
 };
 INSTANTIATE_TEST_SUITE_P(, BuiltInModel, testing::Values(RELUME_ENCODING_LINEAR, RELUME_ENCODING_PQ));
 
-// The network's windows lie alike on the subject here. For files, tests/files covers any other place.
 TEST_P(BuiltInModel, GivesASubjectTheSameResultInAnySurround) {
   const Colours subject({64, 64}, [](int x, int y) {
     const float shade = 1 - static_cast<float>((x - 24) * (x - 24) + (y - 24) * (y - 24)) / 4000;
@@ -167,7 +166,7 @@ TEST_P(BuiltInModel, GivesASubjectTheSameResultInAnySurround) {
   };
   const Colours alone = inside(enhance(subject), 0);
   for (const Rgba surround : {grey(0), Rgba{}}) {
-    for (const int from : {64, 192}) {
+    for (const int from : {64, 67, 189}) {
       const Colours result = enhance(surrounded(subject, {from + 77, from + 77}, surround, 13));
       EXPECT_GE(psnr(inside(result, from), alone), 45) << from;
       EXPECT_EQ(result(3, 3).rgb.g, 0);

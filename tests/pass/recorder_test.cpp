@@ -90,8 +90,8 @@ class Recording : public OnEachDevice {
     }
     ASSERT_TRUE(session.reported(RELUME_REPORT_HISTORY));
 
-    pass::FrameRecorder recorder(context.device(), *model.get()->model,
-                                 context.weights_of(model.get()->model), 3);
+    pass::FrameRecorder recorder(context.device(), model.get()->models,
+                                 std::bind_front(&jobs::Context::weights_of, &context), 3);
     const bool is_gpu = context.device().info().is_gpu;
     const std::unique_ptr<Queue> queue =
         is_gpu ? context.device().make_queue() : std::make_unique<HeldQueue>();

@@ -49,7 +49,7 @@ Colours Session::run(const Colours& colour, relume_status expected) {
 
 api::Model model_handle(Model model) {
   api::Model handle;
-  handle.reset(new relume_model{std::make_shared<const Model>(std::move(model))});
+  handle.reset(new relume_model{{{std::make_shared<const Model>(std::move(model))}}});
   return handle;
 }
 
@@ -60,7 +60,7 @@ Rig::Rig(const std::string& device_name, relume_mode mode, std::uint32_t wait_li
   relume_pass_options options = relume_pass_options_init();
   options.mode = mode;
   options.wait_limit_ms = wait_limit_ms;
-  pass.reset(new relume_pass(device.get()->context, model.get()->model, options,
+  pass.reset(new relume_pass(device.get()->context, model.get()->models, options,
                              [clock = script] { return clock->now(); }));
 }
 

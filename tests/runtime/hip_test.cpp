@@ -1,6 +1,8 @@
 // What is particular to HIP: its declarations, its list of devices, imports and faults.
 #include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -99,7 +101,47 @@ TEST_F(Hip, ListsEveryDevice) {
 
 TEST_F(Hip, WithoutADeviceSaysSo) {
   const test::StandIn standin("");
-  EXPECT_EQ(test::failure_of([] { open_device("hip"); }), "hip: HIP reports no device");
+  const std::string cause = test::failure_of([] { open_device("hip"); });
+  EXPECT_THAT(cause, testing::StartsWith("hip: HIP reports no device"));
+  EXPECT_EQ(cause.find("/dev/kfd") != std::string::npos, access("/dev/kfd", R_OK | W_OK) != 0);
+}
+
+TEST_F(Hip, IsToldNotToEndTheProgramOnAFault) {
+  const test::StandIn standin("gfx1201");
+  open_device("hip");
+  EXPECT_TRUE(standin.counters().survives_faults);
+}
+
+TEST_F(Hip, AWaitLeavesTheCoreFree) {
+  const test::StandIn standin("gfx1201");
+  const auto device = open_device("hip");
+  const Memory flag = device->allocate(4);
+  const auto queue = device->make_queue();
+  standin.slow_down("set_flag:300");
+  queue->set_flag(reinterpret_cast<std::uint32_t*>(flag.get()), 1);
+  rusage before{}, after{};
+  getrusage(RUSAGE_THREAD, &before);
+  queue->finish();
+  getrusage(RUSAGE_THREAD, &after);
+  EXPECT_GT(after.ru_nvcsw - before.ru_nvcsw, 10) << "a thread that spins never gives up its core";
+}
+
+TEST_F(Hip, AnImportLeavesNoDescriptorOpen) {
+  const test::StandIn standin("gfx1201");
+  const test::SharedFile buffer(4096);
+  const auto device = open_device("hip");
+  const auto open_files = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  const auto before = open_files();
+  device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 0, 8});
+  EXPECT_EQ(open_files(), before);
+}
+
+TEST_F(Hip, TheLatestLaptopChipsHaveKernels) {
+  SKIP_UNLESS_FULL_RUN();
+  const test::StandIn standin("gfx1152,gfx1153");
+  for (const DeviceInfo& device : list_gpus(Api::hip).devices) EXPECT_EQ(device.unusable, "");
 }
 
 TEST_F(Hip, EveryShippedCodeObjectLoadsAndRuns) {

@@ -11,7 +11,7 @@ target_compile_options(relume_fibers PRIVATE ${fast_flags} -ffp-contract=fast)
 target_include_directories(relume_fibers PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(relume_fibers PRIVATE Boost::context OpenMP::OpenMP_CXX)
 
-relume_add_tests(emulation SOURCES emulation_test.cpp LIBRARIES relume_fibers)
+relume_add_tests(emulation SOURCES emulation_test.cpp LIBRARIES relume_fibers relume_sha256)
 
 # For tests in other folders, which skip if the library below was left out.
 add_library(relume_standin_session STATIC session.cpp)

@@ -24,6 +24,7 @@ struct Counters {
   std::int64_t bytes;        // held now, imports included
   std::int64_t imports;      // ever made
   std::int64_t handles;      // modules, streams, events, imports and semaphores that exist now
+  bool survives_faults;      // HIP_SKIP_ABORT_ON_GPU_ERROR was set when it started
 };
 
 }  // namespace relume::standin

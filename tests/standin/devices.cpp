@@ -60,6 +60,7 @@ RELUME_HIP_ENTRY const Counters* hip_standin_counters() { return &counters; }
 
 RELUME_HIP_ENTRY abi::Status hipInit(unsigned flags) {
   if (flags != 0) return invalid_value;
+  counters.survives_faults = std::getenv("HIP_SKIP_ABORT_ON_GPU_ERROR") != nullptr;
   return architectures().empty() ? abi::no_device : abi::success;
 }
 

@@ -1,11 +1,13 @@
 // The emulation that the Radeon tests stand on: matrix instructions against AMD's tables, and the fibers.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <fstream>
 #include <random>
+#include <set>
 #include <vector>
 
+#include "base/sha256.hpp"
 #include "standin/fibers/group.hpp"
 #include "standin/fibers/lanes.hpp"
 #include "support/environment.hpp"
@@ -27,30 +29,32 @@ struct Slot {
   int lane, vgpr, first_bit, bits, row, column;
 };
 
-std::vector<Slot> read_table(const std::string& name) {
-  std::ifstream file(test::extra_file("spec/wmma/" + name + ".csv"));
+// Such a table from the emulation's own rules.
+std::vector<Slot> emulated_table(Wmma wmma) {
   std::vector<Slot> slots;
-  std::string heading;
-  std::getline(file, heading);
-  Slot slot{};
-  char comma = 0;
-  while (file >> slot.matrix >> comma >> slot.lane >> comma >> slot.vgpr >> comma >> slot.first_bit >>
-         comma >> slot.bits >> comma >> slot.row >> comma >> slot.column) {
-    slots.push_back(slot);
+  for (const char matrix : {'A', 'B', 'D'}) {
+    const int bits = matrix == 'D' ? 32 : element_bits(wmma);
+    for (int lane = 0; lane < wave_size; ++lane) {
+      for (int element = 0; element < (matrix == 'D' ? sums_in_a_lane : elements_in_a_lane(wmma));
+           ++element) {
+        const int along =
+            matrix == 'D' ? sum_row(wmma, lane / 16, element) : operand_depth(wmma, lane / 16, element);
+        slots.push_back({matrix, lane, element * bits / 32, element * bits % 32, bits,
+                         matrix == 'A' ? lane % 16 : along, matrix == 'A' ? along : lane % 16});
+      }
+    }
   }
   return slots;
 }
 
-void expect_layout(Wmma wmma, const std::vector<Slot>& table) {
-  ASSERT_EQ(table.size(), wave_size * (2 * elements_in_a_lane(wmma) + sums_in_a_lane));
-  for (const Slot& slot : table) {
-    const int half = slot.lane / 16;
-    const int element = (32 * slot.vgpr + slot.first_bit) / slot.bits;
-    const int along = slot.matrix == 'D' ? sum_row(wmma, half, element) : operand_depth(wmma, half, element);
-    ASSERT_EQ(slot.bits, slot.matrix == 'D' ? 32 : element_bits(wmma));
-    ASSERT_EQ(slot.matrix == 'A' ? slot.row : slot.column, slot.lane % 16);
-    ASSERT_EQ(slot.matrix == 'A' ? slot.column : slot.row, along);
+// Of the sorted rows.
+std::string digest_of(const std::vector<Slot>& table) {
+  std::multiset<std::string> rows;
+  for (const auto& [matrix, lane, vgpr, first_bit, bits, row, column] : table) {
+    rows.insert(fmt::format("{},{},{},{},{},{},{}", matrix, lane, vgpr, first_bit, bits, row, column));
   }
+  const std::string text = fmt::format("{}", fmt::join(rows, "\n"));
+  return sha256(std::as_bytes(std::span(text))).substr(0, 16);
 }
 
 // Small whole numbers, which every format holds and every order of summing gets right.
@@ -89,21 +93,18 @@ void expect_product(const std::vector<Slot>& table, Multiply multiply_in_lane) {
 }
 
 template <Wmma wmma>
-void check_against(const std::string& name) {
-  const std::vector<Slot> table = read_table(name);
-  if (table.empty()) GTEST_SKIP() << "AMD's table " << name << " is not here";
-  expect_layout(wmma, table);
+void check_against(const std::string& digest_of_amds_table) {
+  const std::vector<Slot> table = emulated_table(wmma);
+  ASSERT_EQ(digest_of(table), digest_of_amds_table);
   expect_product(table, [](auto* a, auto* b, float* sums, int /*lane*/) { multiply(wmma, a, b, sums); });
   expect_product(table, [](auto* a, auto* b, float* sums, int lane) {
     multiply_by_shuffles<wmma>(a, b, sums, lane, read_lane);
   });
 }
 
-TEST(EmulatedWmma, MatchesTheTableForRdna3) { check_against<Wmma::gfx11_f16>("gfx11_f32_16x16x16_f16"); }
-TEST(EmulatedWmma, MatchesTheHalfTableForRdna4) { check_against<Wmma::gfx12_f16>("gfx12_f32_16x16x16_f16"); }
-TEST(EmulatedWmma, MatchesTheFp8TableForRdna4) {
-  check_against<Wmma::gfx12_fp8>("gfx12_f32_16x16x16_fp8_fp8");
-}
+TEST(EmulatedWmma, MatchesTheTableForRdna3) { check_against<Wmma::gfx11_f16>("21706dafb9aed663"); }
+TEST(EmulatedWmma, MatchesTheHalfTableForRdna4) { check_against<Wmma::gfx12_f16>("9c4ca2ed974d52cb"); }
+TEST(EmulatedWmma, MatchesTheFp8TableForRdna4) { check_against<Wmma::gfx12_fp8>("b28d74c0d91994f0"); }
 
 TEST(EmulatedWmma, RefusesRdna3OperandsWhoseHalvesDiffer) {
   const auto body = [] {

@@ -118,7 +118,8 @@ RELUME_HIP_ENTRY abi::Status hipImportExternalMemory(Import** result, const abi:
                 static_cast<std::uint64_t>(file.st_size) >= memory->bytes,
             abi::out_of_memory);
     count(&Counters::imports, 1);
-    *result = new Import{{}, descriptor, header_bytes(descriptor, file.st_size), memory->bytes};
+    // As the real one does, it leaves the caller's descriptor open.
+    *result = new Import{{}, dup(descriptor), header_bytes(descriptor, file.st_size), memory->bytes};
   });
 }
 

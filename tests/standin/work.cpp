@@ -168,7 +168,9 @@ RELUME_HIP_ENTRY abi::Status hipEventQuery(Event* event) {
 
 RELUME_HIP_ENTRY abi::Status hipEventSynchronize(Event* event) {
   return answer([&] {
-    if (event->time.valid()) event->time.wait();
+    // As the real one does, it spins.
+    while (event->time.valid() && event->time.wait_for(Clock::duration::zero()) != std::future_status::ready)
+      continue;
     event->require_reached();
   });
 }

@@ -8,13 +8,12 @@ import pytest
 import torch
 from PIL import Image
 
-from training import frame, network, storage, train
-from training.atlas import make_atlas
-from training.clips import crop_pairs
-from training.degrade import average
+from training import frame, network, pairs, storage, train
+from training.clarity import lively_views
+from training.held_back import held_back_world
 from training.numerics import e4m3, window_exponential
-from training.scenes import draw_scenes
 from training.topology import Topology
+from training.views import draw
 
 VECTORS = Path(__file__).parents[1] / "data" / "vectors" / "primitives"
 SMALL = ["--device=cpu", "--topology=1,1,1", "--side=16", "--batch=4", "--stills=16"]
@@ -44,29 +43,27 @@ def test_history_filter_is_catmull_rom_without_corners() -> None:
     assert history.valid.sum() == 35
 
 
-def test_motion_leads_to_the_previous_frame_round_the_loop() -> None:
-    torch.manual_seed(1)
-    samples, motion, _ = draw_scenes(make_atlas(2, 256), 24, 8, 32)
-    truth = average(samples).movedim(2, -1)
+def test_motion_leads_to_the_previous_frame() -> None:
+    world = held_back_world(2)
+    frames = draw(world, lively_views(world, 12, 32), 2, (32, 32), 13)
+    truth, motion = frames.colour.movedim(2, -1), frames.motion[:, 1].movedim(1, -1)
 
     def error(vectors: torch.Tensor) -> float:
-        return float(
-            (frame.reproject(truth[:, -1], vectors).colour - truth[:, 0])[:, 8:-8, 8:-8].abs().mean()
-        )
+        return float((frame.reproject(truth[:, 0], vectors).colour - truth[:, 1])[:, 8:-8, 8:-8].abs().mean())
 
-    assert error(motion[:, 0]) < 0.6 * min(error(0 * motion[:, 0]), error(-motion[:, 0]))
+    assert error(motion) < 0.6 * min(error(0 * motion), error(-motion))
 
 
 @pytest.mark.parametrize("topology", ["1,1,1", "2,1,1,1,1,2,1"])
 def test_a_model_file_holds_the_weights_exactly(topology: str, tmp_path: Path) -> None:
-    model = network.Network(Topology.parse(topology))
+    model = network.Network(Topology.parse(topology), pairs.FORM)
     torch.nn.init.normal_(model.head)
-    storage.write_model(model.weights(), tmp_path / "model", {})
+    storage.write_model(model.weights(), tmp_path / "model", pairs.FORM.metadata)
     features = torch.randn(1, 32, 32, 16) / 16
     with torch.no_grad():
         head = network.run(model.weights(), features)
     assert head.abs().mean() > 0
-    assert torch.equal(network.run(storage.read_model(tmp_path / "model"), features), head)
+    assert torch.equal(network.run(storage.read_model(tmp_path / "model")[0], features), head)
 
 
 def test_training_learns_a_users_pairs_and_resumes(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
@@ -75,16 +72,14 @@ def test_training_learns_a_users_pairs_and_resumes(tmp_path: Path, monkeypatch: 
     for folder, level in {"inputs": 100, "targets": 110}.items():
         (tmp_path / folder).mkdir()
         Image.new("L", (24, 20), level).save(tmp_path / folder / "a frame.png")
-    pairs = ["--pairs", str(tmp_path / "inputs"), str(tmp_path / "targets")]
-    train.main([str(tmp_path / "first"), "--seconds=150", *pairs, *SMALL])
-    resume = f"--resume={tmp_path / 'first' / 'checkpoint.safetensors'}"
-    train.main([str(tmp_path / "second"), "--seconds=12", "--rate=1e-6", resume, *SMALL])
+    folders = ["--pairs", str(tmp_path / "inputs"), str(tmp_path / "targets")]
+    train.main([str(tmp_path / "first"), "--seconds=150", *folders, *SMALL])
+    resume = f"--resume={tmp_path / 'first' / 'model.safetensors'}"
+    train.main([str(tmp_path / "second"), "--seconds=12", "--rate=1e-6", resume, *folders, *SMALL])
 
     colour = torch.full((1, 16, 16, 3), 100 / 255)
-    weights = storage.read_model(tmp_path / "second" / "model.safetensors")
-    assert float(frame.enhance(weights, colour, frame.no_history(colour)).mean()) * 255 == pytest.approx(
-        110, abs=3
-    )
+    weights, _ = storage.read_model(tmp_path / "second" / "model.safetensors")
+    assert float(pairs.task(colour).run(weights).mean()) * 255 == pytest.approx(110, abs=3)
 
 
 def test_bad_pairs_are_refused_by_name(tmp_path: Path) -> None:
@@ -92,16 +87,29 @@ def test_bad_pairs_are_refused_by_name(tmp_path: Path) -> None:
     inputs.mkdir()
     targets.mkdir()
     with pytest.raises(ValueError, match="holds no pictures"):
-        crop_pairs(inputs, targets, 1, 16)
+        pairs.PairExamples(inputs, targets, 1, 16)
     Image.new("RGB", (16, 16)).save(inputs / "a.png")
     with pytest.raises(ValueError, match=r"targets/a\.png' cannot be read"):
-        crop_pairs(inputs, targets, 1, 16)
+        pairs.PairExamples(inputs, targets, 1, 16)
     Image.new("RGB", (16, 17)).save(targets / "a.png")
     with pytest.raises(ValueError, match=r"a\.png' and its target differ in size"):
-        crop_pairs(inputs, targets, 1, 16)
+        pairs.PairExamples(inputs, targets, 1, 16)
 
 
-def test_a_model_is_no_checkpoint(tmp_path: Path) -> None:
-    storage.write_model(network.Network(Topology.parse("1,1,1")).weights(), tmp_path / "model", {})
-    with pytest.raises(SystemExit, match="not version 1 of the format 'relume-checkpoint'"):
-        train.main([str(tmp_path), f"--resume={tmp_path / 'model'}"])
+@pytest.mark.parametrize("kind", ["clarity", "light"])
+def test_a_built_in_model_is_resumed_as_its_own_kind(
+    kind: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(train, "time", SimpleNamespace(monotonic=count().__next__))
+    resume = [
+        str(tmp_path),
+        f"--resume=models/{kind}.safetensors",
+        "--device=cpu",
+        "--side=32",
+        "--batch=4",
+        "--stills=4",
+    ]
+    train.main([*resume, f"--kind={kind}", "--seconds=8"])
+    assert (tmp_path / "model.safetensors").exists()
+    with pytest.raises(SystemExit, match=f"is of the kind {kind}"):
+        train.main([*resume, "--kind=light" if kind == "clarity" else "--kind=clarity"])

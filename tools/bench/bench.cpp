@@ -93,9 +93,9 @@ struct Part {
 };
 
 std::vector<Part> parts_of(pass::FrameRecorder& recorder, Commands& commands, const pass::Frame& frame) {
-  pass::ModelStep& model = recorder.step();
+  const pass::ModelStep& model = *recorder.steps().front();
   Network& network = model.network();
-  const Size picture = frame.model_size();
+  const Size picture = model.picture();
   const auto bytes = [&](pass::Role role) {
     return static_cast<double>(pass::span_bytes(frame.images[role]));
   };
@@ -108,14 +108,14 @@ std::vector<Part> parts_of(pass::FrameRecorder& recorder, Commands& commands, co
                     network.plan().features().grid,
                     0,
                     {0, both_read + bytes(pass::depth) + network.plan().features().bytes()}},
-                   [&] { model.record_features(commands, recorder.readings(), recorder.survey()); }});
+                   [&] { model.record_lanes(commands); }});
   for (const Step& step : network.plan().steps) {
     parts.push_back(
         {{fmt::format("block{}", step.block.number), step.grid, step.block.channels, cost_of(step)},
          [&] { network.run_step(commands, step); }});
   }
   parts.push_back({{"compose", picture, 0, {0, both_read + 2 * map_bytes + bytes(pass::residual)}},
-                   [&] { model.record_composition(commands, recorder.readings()); }});
+                   [&] { model.record_head(commands); }});
   return parts;
 }
 
@@ -123,7 +123,8 @@ std::vector<Part> parts_of(pass::FrameRecorder& recorder, Commands& commands, co
 std::vector<StepTime> time_steps(jobs::Context& context, const std::shared_ptr<const Model>& model,
                                  const pass::Frame& frame, int rounds) {
   const std::unique_ptr<Queue> queue = context.device().make_queue();
-  pass::FrameRecorder recorder(context.device(), *model, context.weights_of(model), 1);
+  pass::FrameRecorder recorder(context.device(), {{model}},
+                               std::bind_front(&jobs::Context::weights_of, &context), 1);
   recorder.prepare(frame);
   for (int index = 0; index < 2; ++index) recorder.record(*queue, frame);
 
@@ -168,7 +169,7 @@ Result run(const std::shared_ptr<Device>& device, const std::shared_ptr<const Mo
   const std::size_t callers_bytes = device->allocated_bytes();
   const std::shared_ptr<const Weights> weights = context->weights_of(model);  // loaded once for both timings
   {
-    jobs::JobQueue pass(context, model, relume_pass_options_init());
+    jobs::JobQueue pass(context, {{model}}, relume_pass_options_init());
     pass.configure(settings);
     time_frames(pass, scene, result);
     result.device_mib = static_cast<double>(device->allocated_bytes() - callers_bytes) / (1 << 20);

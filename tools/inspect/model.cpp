@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/sha256.hpp"
 #include "model/formats/blob.hpp"
+#include "model/formats/built_in.hpp"
 #include "model/formats/inventory.hpp"
 #include "model/synthetic.hpp"
 
@@ -15,7 +16,10 @@ namespace {
 constexpr std::string_view known_resource =
     "836f445d06ecd2e59bb9f17b84b91c143396fd76ccda1c9dc7fe81d5edd548f4";
 
-std::string file_digest(const std::filesystem::path& path) { return sha256(MappedFile(path).bytes()); }
+std::string file_digest(const std::filesystem::path& path) {
+  const Bytes built_in = formats::built_in_content_at(path);
+  return built_in.empty() ? sha256(MappedFile(path).bytes()) : sha256(built_in);
+}
 
 std::string resource_digest(const Records& records) {
   Sha256 hash;

@@ -84,6 +84,12 @@ std::string report_model(const std::filesystem::path& path, NetworkChoice choice
   add("file_sha256", identity.file_sha256);
   add("resource_sha256", identity.resource_sha256);
   add("dll_version", stored.dll_version);
+  if (const Form& form = stored.model.form; form.version > 1) {
+    report["lanes"] = Form::lanes_names[static_cast<std::size_t>(form.lanes)];
+    report["head"] = Form::head_names[static_cast<std::size_t>(form.lanes)];
+    add("controls", fmt::format("{}", fmt::join(form.controls, ",")));
+    if (form.size.area() > 0) report["size"] = fmt::format("{}x{}", form.size.width, form.size.height);
+  }
   for (const char* key : {"name", "description", "licence"}) {
     if (stored.notes.contains(key)) add(key, stored.notes.at(key));
   }

@@ -27,7 +27,10 @@ const Convention& convention_of(Content content) {
        {"", "composite.combined", "combined", "rgba", "rgb", "beauty", "image", "color", "c"},
        {{"r", "g", "b", "a"}, {"r", "g", "b"}, {"red", "green", "blue", "alpha"}, {"red", "green", "blue"}}},
       {"depth", {"depth", "zdepth", "z"}, {{"z"}, {"depth"}, {"v"}, {"y"}, {"r"}, {"red"}}},
-      {"motion", {"vector", "backward"}, {{"x", "y"}, {"u", "v"}, {"r", "g"}, {"red", "green"}}}};
+      {"motion", {"vector", "backward"}, {{"x", "y"}, {"u", "v"}, {"r", "g"}, {"red", "green"}}},
+      {"normals",
+       {"normal", "normals", "n", ""},
+       {{"x", "y", "z"}, {"r", "g", "b"}, {"red", "green", "blue"}}}};
   return conventions[static_cast<int>(content)];
 }
 
@@ -147,7 +150,7 @@ std::optional<ExrLayer> find_layer(const std::vector<ExrPart>& parts, const Laye
   });
   const std::vector<ExrLayer> candidates = layers_spelt(groups, convention_of(query.content).spellings);
   if (!query.name.empty() && !candidates.empty()) return candidates[0];
-  if (query.only_content && query.content != Content::motion && lone) return lone;
+  if (query.only_content && query.content < Content::motion && lone) return lone;
   if (!query.name.empty()) fail_to_find(parts, query.content, query.name);
 
   std::optional<ExrLayer> best;

@@ -28,7 +28,7 @@ struct ExrLayer {
   friend bool operator==(const ExrLayer&, const ExrLayer&) = default;
 };
 
-enum class Content { colour, depth, motion };
+enum class Content { colour, depth, motion, normals };
 
 struct LayerQuery {
   Content content = Content::colour;

@@ -24,7 +24,8 @@ void log_route(hosts::Log& log, const Interop& interop, relume_mode mode) {
   const char* meaning = mode == RELUME_MODE_ASYNC    ? "the newest finished residual is applied"
                         : mode == RELUME_MODE_INLINE ? "each frame waits for its residual"
                                                      : "each frame waits up to 20 s";
-  log.once(fmt::runtime(interop.shares_memory ? lines::shared : lines::copied), hosts::name_of(mode), meaning);
+  log.once(fmt::runtime(interop.shares_memory ? lines::shared : lines::copied), hosts::name_of(mode),
+           meaning);
 }
 
 void log_staging(hosts::Log& log, const Scene& scene, const SlotLayout& layout) {
@@ -67,13 +68,15 @@ Texture FrameRing::enhance_in_list(CommandList* list, const std::shared_ptr<host
   frame->list = list;
   const bool has_result = view->mode() != RELUME_MODE_ASYNC || frame->borrowed;
   if (!has_result) return {};
-  return {storage_->substitute.Get(), readable, scene.colour.size, storage_->largest.size, scene.colour.format};
+  return {storage_->substitute.Get(), readable, scene.colour.size, storage_->largest.size,
+          scene.colour.format};
 }
 
 void FrameRing::enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists,
                                    const std::shared_ptr<hosts::View>& view, Scene scene) {
   const FramePointer frame = admit(view, scene);
-  if (view->mode() == RELUME_MODE_INLINE && shares_fences()) return record_with_fences(queue, lists, frame, scene);
+  if (view->mode() == RELUME_MODE_INLINE && shares_fences())
+    return record_with_fences(queue, lists, frame, scene);
   record(lists.begin(), *frame, scene);
   lists.execute(queue);
   launch(queue, frame);
@@ -83,7 +86,8 @@ FrameRing::FramePointer FrameRing::admit(const std::shared_ptr<hosts::View>& vie
   collect();
   const relume_mode mode = view->mode();
   if (mode != RELUME_MODE_ASYNC && !interop_->can_wait) {
-    fail(Fault::device, "no flag gets through to this GPU, so frames cannot wait for the pass; try Mode=async");
+    fail(Fault::device,
+         "no flag gets through to this GPU, so frames cannot wait for the pass; try Mode=async");
   }
   const SlotLayout layout = SlotLayout::of(scene);
   const SlotLayout largest = SlotLayout::largest_of(scene);
@@ -130,7 +134,8 @@ void FrameRing::prepare(const std::shared_ptr<hosts::View>& view, const Scene& s
                         const SlotLayout& largest) {
   // The pass would wait for its jobs, and one may be stuck.
   if (view->mode() == RELUME_MODE_OFFLINE) collect_until([&] { return !is_running(); });
-  if (is_running()) fail(Fault::device, "waiting for earlier frames to end, after a change of size or settings");
+  if (is_running())
+    fail(Fault::device, "waiting for earlier frames to end, after a change of size or settings");
 
   prepared_view_.reset();
   if (!storage_ || storage_->largest != largest || storage_->place != scene.place) {
@@ -161,7 +166,8 @@ void FrameRing::record(CommandList* list, FrameSlot& frame, const Scene& scene) 
   }
   const int slot = *frame.slot;
   if (interop_->shares_memory) {
-    if (mode == RELUME_MODE_INLINE) frame.frame.wait = slots.flag(slot, SlotLayout::captured_flag, frame.token);
+    if (mode == RELUME_MODE_INLINE)
+      frame.frame.wait = slots.flag(slot, SlotLayout::captured_flag, frame.token);
     frame.frame.signal = slots.flag(slot, SlotLayout::done_flag, frame.token);
   }
   // The CPU's clock ends an inline wait. Counted polls end it if the CPU's answer does not get through.
@@ -263,7 +269,8 @@ void FrameRing::collect() {
     // A job that was given up may still be writing its slot.
     return frame.job == 0 || relume_pass_poll(frame.view->pass().get(), frame.job, nullptr) != RELUME_PENDING;
   };
-  std::ranges::copy_if(frames_, std::back_inserter(ended), [&](const auto& frame) { return has_ended(*frame); });
+  std::ranges::copy_if(frames_, std::back_inserter(ended),
+                       [&](const auto& frame) { return has_ended(*frame); });
   for (const FramePointer& frame : ended) std::erase(frames_, frame);
 }
 
@@ -306,8 +313,12 @@ void FrameRing::collect_until(const std::function<bool()>& condition) {
 
 std::optional<int> FrameRing::free_slot() const {
   for (int slot = 0; slot < slot_count; ++slot) {
-    const auto lies_there = [&](const std::optional<Residual>& residual) { return residual && residual->slot == slot; };
-    const auto uses = [&](const FramePointer& frame) { return frame->slot == slot || lies_there(frame->borrowed); };
+    const auto lies_there = [&](const std::optional<Residual>& residual) {
+      return residual && residual->slot == slot;
+    };
+    const auto uses = [&](const FramePointer& frame) {
+      return frame->slot == slot || lies_there(frame->borrowed);
+    };
     if (!lies_there(newest_) && std::ranges::none_of(frames_, uses)) return slot;
   }
   return std::nullopt;

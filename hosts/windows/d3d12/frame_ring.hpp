@@ -30,8 +30,8 @@ class FrameRing {
   // Both throw, with nothing recorded, if the frame must go through untouched. The first returns the texture
   // that the upscaler should get for its colour, if there is one.
   Texture enhance_in_list(CommandList* list, const std::shared_ptr<hosts::View>& view, Scene scene);
-  void enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists, const std::shared_ptr<hosts::View>& view,
-                          Scene scene);
+  void enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists,
+                          const std::shared_ptr<hosts::View>& view, Scene scene);
 
   // Reports the frames that have ended, and frees their slots.
   void collect();

@@ -16,7 +16,9 @@ constexpr std::size_t flags_bytes = SlotLayout::residual;
 class Trial {
  public:
   Trial(ID3D12Device* device, const Shaders& shaders)
-      : recorder_(device, shaders), queue_(make_queue(device, D3D12_COMMAND_LIST_TYPE_DIRECT)), lists_(device) {}
+      : recorder_(device, shaders),
+        queue_(make_queue(device, D3D12_COMMAND_LIST_TYPE_DIRECT)),
+        lists_(device) {}
 
   // The best of several, since whatever else the GPU does can only make it look slower.
   double polls_per_millisecond(const Slots& slots) {
@@ -68,7 +70,8 @@ class Trial {
   std::uint32_t token_ = 0;
 };
 
-std::optional<Slots> try_sharing(ID3D12Device* device, const hosts::PassDevice& pass_device, hosts::Log& log) {
+std::optional<Slots> try_sharing(ID3D12Device* device, const hosts::PassDevice& pass_device,
+                                 hosts::Log& log) {
   try {
     if (pass_device.why_copies.empty()) return Slots(device, &pass_device.device, flags_bytes);
     log.line("interop: {}", pass_device.why_copies);

@@ -48,7 +48,8 @@ enum class Access : std::uint32_t { buffer, view, srgb_view, float_output, unorm
 Access access_of(const Scene& scene) {
   if (scene.place == Place::back_buffer) return Access::buffer;
   const ColourFormat::Kind kind = colour_format(scene.colour.format).kind;
-  if (scene.place == Place::before_upscaler) return kind == ColourFormat::srgb ? Access::srgb_view : Access::view;
+  if (scene.place == Place::before_upscaler)
+    return kind == ColourFormat::srgb ? Access::srgb_view : Access::view;
   return kind == ColourFormat::floating ? Access::float_output : Access::unorm_output;
 }
 
@@ -106,7 +107,8 @@ void Recorder::make_views(const Scene& scene) {
 
   const auto add_output = [&](Access access, DXGI_FORMAT otherwise) {
     const bool used = access_of(scene) == access;
-    const D3D12_UNORDERED_ACCESS_VIEW_DESC view{used ? colour_view : otherwise, D3D12_UAV_DIMENSION_TEXTURE2D};
+    const D3D12_UNORDERED_ACCESS_VIEW_DESC view{used ? colour_view : otherwise,
+                                                D3D12_UAV_DIMENSION_TEXTURE2D};
     device_->CreateUnorderedAccessView(used ? scene.colour.resource : nullptr, nullptr, &view, next);
     next.ptr += step;
   };
@@ -130,7 +132,8 @@ void Recorder::stage(CommandList* list, const Storage& storage, const Scene& sce
   states.hold(storage.slots->buffer(), writable);
   states.hold(storage.original.Get(), writable);
   const auto original = storage.original->GetGPUVirtualAddress();
-  shaders_.bind(list, Shaders::stage, {storage.slots->address(slot.value_or(0)), original, original, original});
+  shaders_.bind(list, Shaders::stage,
+                {storage.slots->address(slot.value_or(0)), original, original, original});
   Shaders::bind_views(list, heap_.Get(), table_);
   const struct {
     Size colour_size, motion_size, depth_size;
@@ -156,7 +159,8 @@ void Recorder::stage(CommandList* list, const Storage& storage, const Scene& sce
 template <class Steps>
 void Recorder::with_flags(CommandList* list, const Slots& slots, int slot, Steps steps) const {
   States states(list);
-  for (ID3D12Resource* buffer : {slots.buffer(), host_words_.Get(), state_.Get()}) states.hold(buffer, writable);
+  for (ID3D12Resource* buffer : {slots.buffer(), host_words_.Get(), state_.Get()})
+    states.hold(buffer, writable);
   const auto host = host_words_->GetGPUVirtualAddress() + slot * sizeof(FlagWords);
   shaders_.bind(list, Shaders::flags, {slots.address(slot), host, state_->GetGPUVirtualAddress(), host});
   steps();

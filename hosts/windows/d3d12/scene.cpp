@@ -30,7 +30,8 @@ Texture texture_of(const UpscaleCall::Texture& given) {
   auto* resource = static_cast<ID3D12Resource*>(given.handle);
   if (resource == nullptr) return {};
   const D3D12_RESOURCE_DESC description = resource->GetDesc();
-  if (description.Dimension != D3D12_RESOURCE_DIMENSION_TEXTURE2D || description.SampleDesc.Count != 1) return {};
+  if (description.Dimension != D3D12_RESOURCE_DIMENSION_TEXTURE2D || description.SampleDesc.Count != 1)
+    return {};
   return {resource, state_of(given.state), windows::smaller_sides(given.size, size_of(resource)),
           given.largest, description.Format};
 }
@@ -38,7 +39,8 @@ Texture texture_of(const UpscaleCall::Texture& given) {
 relume_encoding encoding_of(const UpscaleCall& call) {
   const ColourFormat::Kind kind = colour_format(texture_of(call.colour).format).kind;
   if (kind == ColourFormat::srgb && call.encoding != RELUME_ENCODING_PQ) return RELUME_ENCODING_DISPLAY;
-  return call.encoding.value_or(kind == ColourFormat::floating ? RELUME_ENCODING_LINEAR : RELUME_ENCODING_DISPLAY);
+  return call.encoding.value_or(kind == ColourFormat::floating ? RELUME_ENCODING_LINEAR
+                                                               : RELUME_ENCODING_DISPLAY);
 }
 
 }  // namespace
@@ -46,7 +48,8 @@ relume_encoding encoding_of(const UpscaleCall& call) {
 Scene scene_of(const UpscaleCall& call, Place place, const hosts::Settings& settings, hosts::Log& log) {
   const bool after = place == Place::after_upscaler;
   // A guide that cannot be read costs the history, not the frame.
-  const auto guide = [&](const UpscaleCall::Texture& given, DXGI_FORMAT (*view)(DXGI_FORMAT), const char* role) {
+  const auto guide = [&](const UpscaleCall::Texture& given, DXGI_FORMAT (*view)(DXGI_FORMAT),
+                         const char* role) {
     Texture texture = texture_of(given);
     if (texture && view(texture.format) == DXGI_FORMAT_UNKNOWN) {
       log.once("unsupported {} format {}; going on without it", role, static_cast<int>(texture.format));

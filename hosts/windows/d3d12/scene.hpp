@@ -36,7 +36,8 @@ struct Scene {
 };
 
 // Guides that cannot be read are left out, and logged.
-Scene scene_of(const windows::UpscaleCall& call, Place place, const hosts::Settings& settings, hosts::Log& log);
+Scene scene_of(const windows::UpscaleCall& call, Place place, const hosts::Settings& settings,
+               hosts::Log& log);
 Scene scene_of(const Screen& screen);
 
 }  // namespace relume::d3d12

@@ -37,9 +37,9 @@ constexpr unsigned first_buffer_parameter = 1;
 constexpr unsigned table_parameter = first_buffer_parameter + std::tuple_size_v<Shaders::Buffers>;
 
 ComPtr<ID3D12RootSignature> make_signature(ID3D12Device* device) {
-  const D3D12_DESCRIPTOR_RANGE views[] = {
-      {D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Shaders::input_views},
-      {D3D12_DESCRIPTOR_RANGE_TYPE_UAV, Shaders::output_views, std::tuple_size_v<Shaders::Buffers>, 0, Shaders::input_views}};
+  const D3D12_DESCRIPTOR_RANGE views[] = {{D3D12_DESCRIPTOR_RANGE_TYPE_SRV, Shaders::input_views},
+                                          {D3D12_DESCRIPTOR_RANGE_TYPE_UAV, Shaders::output_views,
+                                           std::tuple_size_v<Shaders::Buffers>, 0, Shaders::input_views}};
   std::array<D3D12_ROOT_PARAMETER, table_parameter + 1> parameters{};
   parameters[0] = {.ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS,
                    .Constants = {0, 0, constant_words}};

@@ -46,7 +46,8 @@ SlotLayout SlotLayout::largest_of(const Scene& scene) {
 
 Slots::Slots(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes)
     : slot_bytes_(round_up(slot_bytes, alignment)),
-      buffer_(make_buffer(device, slot_count * slot_bytes_, importer != nullptr ? Memory::shared : Memory::host)) {
+      buffer_(make_buffer(device, slot_count * slot_bytes_,
+                          importer != nullptr ? Memory::shared : Memory::host)) {
   if (importer == nullptr) {
     host_ = map(buffer());
     return;

@@ -73,7 +73,7 @@ struct Storage {
   SlotLayout largest;
   Place place;
   std::shared_ptr<Slots> slots;
-  ComPtr<ID3D12Resource> original;    // the colour's bits, as the game gave them
+  ComPtr<ID3D12Resource> original;  // the colour's bits, as the game gave them
   ComPtr<ID3D12Resource> result;
   ComPtr<ID3D12Resource> substitute;  // the texture that the upscaler gets for the colour
 };

@@ -7,7 +7,8 @@ void Submitter::take(const std::shared_ptr<FrameSlot>& frame) {
     frame->delivered = true;
     return;
   }
-  if (const auto previous = std::exchange(latest_, frame).lock()) previous->next_retired_at = frame->retired_at;
+  if (const auto previous = std::exchange(latest_, frame).lock())
+    previous->next_retired_at = frame->retired_at;
   worker_.post([this, frame] {
     deliver(*frame);
     frame->delivered = true;

@@ -16,9 +16,13 @@ hosts::GameGpu gpu_of(ID3D12Device* device) {
 }  // namespace
 
 Transport::Transport(ComPtr<ID3D12Device> device, hosts::GameSession& session)
-    : device_(std::move(device)), session_(session), passes_(session, gpu_of(device_.Get())), lists_(device_.Get()) {}
+    : device_(std::move(device)),
+      session_(session),
+      passes_(session, gpu_of(device_.Get())),
+      lists_(device_.Get()) {}
 
-std::optional<windows::UpscaleCall::Texture> Transport::enhance(const windows::UpscaleCall& call, Place place) {
+std::optional<windows::UpscaleCall::Texture> Transport::enhance(const windows::UpscaleCall& call,
+                                                                Place place) {
   const std::shared_ptr<hosts::View> view = passes_.begin_frame(call.context);
   FrameRing* ring = view ? ring_for(call.context, *view) : nullptr;
   if (ring == nullptr) return std::nullopt;
@@ -43,9 +47,10 @@ void Transport::enhance(const Screen& screen, const void* key) {
 FrameRing* Transport::ring_for(const void* key, const hosts::View& view) {
   if (pass_device_ != view.device()) {
     pass_device_ = view.device();
-    interop_ = std::async(std::launch::async, [device = device_, pass_device = pass_device_, &log = session_.log()] {
-      return std::make_shared<const Interop>(device, pass_device, log);
-    });
+    interop_ =
+        std::async(std::launch::async, [device = device_, pass_device = pass_device_, &log = session_.log()] {
+          return std::make_shared<const Interop>(device, pass_device, log);
+        });
   }
   const bool is_ready = interop_.wait_for(Milliseconds(0)) == std::future_status::ready;
   if (!is_ready && view.mode() != RELUME_MODE_OFFLINE) return nullptr;

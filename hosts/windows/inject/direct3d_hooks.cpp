@@ -158,7 +158,8 @@ void hook_direct3d_exports(HMODULE module) {
 
 void hook_queues(ID3D12Device* device) {
   for (const auto type : {D3D12_COMMAND_LIST_TYPE_DIRECT, D3D12_COMMAND_LIST_TYPE_COMPUTE}) {
-    hook_method<execute>(d3d12::make_queue(device, type).Get(), 10, "ID3D12CommandQueue::ExecuteCommandLists");
+    hook_method<execute>(d3d12::make_queue(device, type).Get(), 10,
+                         "ID3D12CommandQueue::ExecuteCommandLists");
   }
 }
 

@@ -26,7 +26,8 @@ ImU32 encode(ImU32 srgb, relume_encoding encoding) {
   // HDR10 has the primaries of BT.2020.
   return ImGui::ColorConvertFloat4ToU32({encode_pq(0.6274F * red + 0.3293F * green + 0.0433F * blue),
                                          encode_pq(0.0691F * red + 0.9195F * green + 0.0114F * blue),
-                                         encode_pq(0.0164F * red + 0.0880F * green + 0.8956F * blue), code.w});
+                                         encode_pq(0.0164F * red + 0.0880F * green + 0.8956F * blue),
+                                         code.w});
 }
 
 void encode_colours(const ImDrawData& shapes, relume_encoding encoding) {

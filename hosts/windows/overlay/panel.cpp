@@ -17,9 +17,9 @@ constexpr float label_width = 11;  // in font heights
 constexpr float panel_width = 28;
 constexpr float step = 0.05F;
 
-// The first stands for the built-in one.
-std::vector<std::string> models_in(const std::filesystem::path& folder) {
-  std::vector<std::string> names{""};
+// The first stands for the default.
+std::vector<std::string> models_to_offer(const std::filesystem::path& folder) {
+  std::vector<std::string> names{"", "clarity", "light"};
   std::error_code error;
   for (std::filesystem::directory_iterator entry(folder, error); !error && entry != end(entry);
        entry.increment(error)) {
@@ -43,7 +43,7 @@ Panel::Panel(const std::filesystem::path& folder) {
   using hosts::find_setting;
   rows_ = {{find_setting("Enabled"), "Run the pass"},
            {find_setting("Mode"), "Wait for each frame's result, or take the newest", {"inline", "async"}},
-           {find_setting("Model"), "The weights, from those in the game's folder", models_in(folder)},
+           {find_setting("Model"), "The weights, from those in the game's folder", models_to_offer(folder)},
            {find_setting("Placement"), "Run before or after the upscaler"},
            {find_setting("BackBuffer"), "Without FSR, run on the finished picture"}};
   for (const relume_setting_info& look : api::list_settings()) {
@@ -65,12 +65,14 @@ std::string Panel::Row::value_in(const hosts::Settings& settings) const {
 
 void Panel::Row::set_number(hosts::Settings& settings, float number) const {
   const bool is_auto = setting->has_auto && number < setting->lowest;
-  setting->assign(settings, is_auto ? "auto" : fmt::format("{:.2f}", number));
+  setting->assign(settings, is_auto ? "auto" : fmt::format("{:.{}f}", number, setting->is_whole ? 0 : 2));
 }
 
 void Panel::Row::adjust(hosts::Settings& settings, int direction) const {
   const std::string value = value_in(settings);
-  if (choices.empty()) return set_number(settings, (std::round(number_of(value, lowest()) / step) + direction) * step);
+  const float size = setting->is_whole ? 1 : step;
+  if (choices.empty())
+    return set_number(settings, (std::round(number_of(value, lowest()) / size) + direction) * size);
   const auto count = std::ssize(choices);
   const auto index = std::ranges::find(choices, value) - choices.begin();
   setting->assign(settings, choices[index == count ? 0 : (index + count + direction) % count]);
@@ -85,7 +87,10 @@ void Panel::Row::show(hosts::Settings& settings) const {
   }
   float number = number_of(value, lowest());
   ImGui::SetNextItemWidth(-1);
-  if (ImGui::SliderFloat("###value", &number, lowest(), setting->highest, value == "auto" ? "auto" : "%.2f",
+  if (ImGui::SliderFloat("###value", &number, lowest(), setting->highest,
+                         value == "auto"     ? "auto"
+                         : setting->is_whole ? "%.0f"
+                                             : "%.2f",
                          ImGuiSliderFlags_NoInput)) {
     set_number(settings, number);
   }
@@ -102,6 +107,9 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
     if (action == right || (action == enter && !row.choices.empty())) row.adjust(settings, 1);
   }
 
+  const auto is_ignored = [&](std::size_t index) {
+    return std::ranges::count(status.ignored, rows_[index].setting) > 0;
+  };
   const float unit = ImGui::GetFontSize();
   ImGui::SetNextWindowPos({unit, unit}, ImGuiCond_Once);
   ImGui::SetNextWindowSize({panel_width * unit, 0});
@@ -109,15 +117,17 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoCollapse);
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     ImGui::PushID(static_cast<int>(index));
+    ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_ignored(index) ? 0.4F : 1);
     ImGui::AlignTextToFramePadding();
     const char* name = rows_[index].setting->name.c_str();
     if (ImGui::Selectable(name, index == selected_, 0, {(label_width - 1) * unit, 0})) selected_ = index;
     ImGui::SameLine(label_width * unit);
     rows_[index].show(settings);
+    ImGui::PopStyleVar();
     ImGui::PopID();
   }
   // Below the rows, which then stay where they are as these change their length.
-  ImGui::TextWrapped("%s", rows_[selected_].summary);
+  ImGui::TextWrapped("%s", is_ignored(selected_) ? "This model ignores it" : rows_[selected_].summary);
   ImGui::Separator();
   const bool idle = !status.idle_reason.empty();
   ImGui::PushStyleColor(ImGuiCol_Text, idle ? ImVec4{1, 0.8F, 0.3F, 1} : ImVec4{0.5F, 1, 0.5F, 1});

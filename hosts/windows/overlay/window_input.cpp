@@ -39,7 +39,8 @@ bool note(HWND window, UINT message, WPARAM first, LPARAM second) {
   const std::scoped_lock lock(listener.mutex);
   Input& input = listener.input;
   if (message == WM_KEYDOWN || message == WM_SYSKEYDOWN) {
-    const Input::Press press{{.virtual_key = static_cast<int>(first)}, action_of(first), (HIWORD(second) & KF_REPEAT) != 0};
+    const Input::Press press{
+        {.virtual_key = static_cast<int>(first)}, action_of(first), (HIWORD(second) & KF_REPEAT) != 0};
     if (input.presses.size() < most_presses) input.presses.push_back(press);
     return listener.captures && message == WM_KEYDOWN && press.action != Input::Action::none;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numbers>
 #include <span>
 
 #include "base/error.hpp"
@@ -59,7 +60,8 @@ struct Layout {
 constexpr Layout ffx_api_layouts[] = {{16, 7, 48, 16, 40}};
 // The longer first: its eighth resource could pass for the tail of the shorter.
 constexpr Layout fsr3_layouts[] = {{0, 10, 176, 16, 40}, {0, 7, 176, 16, 40}};
-constexpr Layout fsr2_layouts[] = {{0, 7, 56, 16, 36, true}, {0, 7, 184, 144, 164, true}, {0, 7, 176, 16, 40}};
+constexpr Layout fsr2_layouts[] = {
+    {0, 7, 56, 16, 36, true}, {0, 7, 184, 144, 164, true}, {0, 7, 176, 16, 40}};
 
 struct TailStart {
   float jitter[2];
@@ -76,6 +78,7 @@ struct TailEnd {
   std::uint8_t reset;
   float camera_near;
   float camera_far;
+  float field_of_view;  // vertical, in radians
 };
 
 class Description {
@@ -183,7 +186,8 @@ Description find_layout(FsrInterface from, const void* description) {
 
 std::optional<relume_encoding> declared_encoding(const FsrContext& context, std::uint32_t dispatch_flags) {
   if ((dispatch_flags & pq_colour) != 0) return RELUME_ENCODING_PQ;
-  if ((dispatch_flags & srgb_colour) != 0 || context.has(FsrContext::non_linear)) return RELUME_ENCODING_DISPLAY;
+  if ((dispatch_flags & srgb_colour) != 0 || context.has(FsrContext::non_linear))
+    return RELUME_ENCODING_DISPLAY;
   if (context.has(FsrContext::hdr)) return RELUME_ENCODING_LINEAR;
   return std::nullopt;
 }
@@ -239,16 +243,16 @@ UpscaleCall read_upscale(FsrInterface from, const void* description, const FsrCo
   const auto at_output_size = [&](int index) {
     return given.texture(index, has_output_size ? given.output_size() : Size{}, known.largest_output, false);
   };
-  UpscaleCall call{
-      .commands = given.list(),
-      .colour = at_render_size(Layout::colour),
-      .motion = known.has(FsrContext::display_size_motion) ? at_output_size(Layout::motion)
-                                                           : at_render_size(Layout::motion),
-      .depth = at_render_size(Layout::depth),
-      .output = at_output_size(given.layout().output()),
-      .encoding = declared_encoding(known, is_api ? given.dispatch_flags() : 0),
-      .restores_states = !given.layout().is_stand_alone_fsr2};
-  if (!known.has(FsrContext::auto_exposure)) call.exposure = given.texture(Layout::exposure, {1, 1}, {1, 1}, true);
+  UpscaleCall call{.commands = given.list(),
+                   .colour = at_render_size(Layout::colour),
+                   .motion = known.has(FsrContext::display_size_motion) ? at_output_size(Layout::motion)
+                                                                        : at_render_size(Layout::motion),
+                   .depth = at_render_size(Layout::depth),
+                   .output = at_output_size(given.layout().output()),
+                   .encoding = declared_encoding(known, is_api ? given.dispatch_flags() : 0),
+                   .restores_states = !given.layout().is_stand_alone_fsr2};
+  if (!known.has(FsrContext::auto_exposure))
+    call.exposure = given.texture(Layout::exposure, {1, 1}, {1, 1}, true);
 
   relume_frame& frame = call.frame;
   frame.flags = RELUME_FRAME_JITTERED_COLOUR | (end.reset != 0 ? RELUME_FRAME_RESET : 0) |
@@ -259,6 +263,8 @@ UpscaleCall read_upscale(FsrInterface from, const void* description, const FsrCo
   frame.pre_exposure = end.pre_exposure != 0 ? end.pre_exposure : 1;  // as FSR takes it
   std::ranges::copy(start.jitter, frame.jitter);
   std::ranges::copy(start.motion_scale, frame.motion_scale);
+  const float degrees = end.field_of_view * 180 / std::numbers::pi_v<float>;
+  if (degrees >= 1 && degrees <= 179) frame.field_of_view = degrees;
   if (!known.has(FsrContext::infinite_depth)) {
     frame.camera_near = end.camera_near;
     frame.camera_far = end.camera_far;

@@ -37,8 +37,8 @@ std::optional<FsrContext> read_context(FsrInterface from, const void* descriptio
 // ffx-api dispatches other work too.
 bool is_upscale(FsrInterface from, const void* description);
 
-// `context` is null if it was made before the hooks. Fails with Fault::unsupported if the call is not one that
-// relume can take.
+// `context` is null if it was made before the hooks. Fails with Fault::unsupported if the call is not one
+// that relume can take.
 UpscaleCall read_upscale(FsrInterface from, const void* description, const FsrContext* context);
 
 // A copy of a description that read_upscale() has taken, with another texture for the colour.

@@ -88,7 +88,8 @@ int dispatch(int (*original)(void*, const void*), void* context, const void* des
   });
   // Outside the session's lock: frame generation presents from inside FSR's own locks.
   const int status = original(context, changed.empty() ? description : changed.data());
-  if (decision.wants_output && status == 0) in_session([&](Session& session) { session.after_upscale(call); });
+  if (decision.wants_output && status == 0)
+    in_session([&](Session& session) { session.after_upscale(call); });
   return status;
 }
 
@@ -114,8 +115,10 @@ void hook_fsr_exports(HMODULE module) {
 std::string why_no_fsr_calls() {
   // Some programs export the names with C++'s decoration.
   const Image program(GetModuleHandleW(nullptr));
-  if (std::ranges::any_of(exports, [&](const Exports& names) { return program.exports_name_with(names.dispatch); })) {
-    return "FSR is built into the game's program, where relume cannot reach it. Run without FSR (BackBuffer=on)";
+  if (std::ranges::any_of(exports,
+                          [&](const Exports& names) { return program.exports_name_with(names.dispatch); })) {
+    return "FSR is built into the game's program, where relume cannot reach it. Run without FSR "
+           "(BackBuffer=on)";
   }
   std::string loaded;
   for (const HMODULE module : loaded_modules()) {

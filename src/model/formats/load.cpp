@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "model/formats/blob.hpp"
+#include "model/formats/built_in.hpp"
 #include "model/formats/dll.hpp"
 #include "model/formats/folder.hpp"
 #include "model/formats/indexed.hpp"
@@ -88,6 +89,8 @@ StoredModel unpack_stored(Container container, const Records& records) {
 
 StoredModel read_model(const std::filesystem::path& path, NetworkChoice choice) {
   return read_checked(printable_path(path), choice, [&] {
+    if (const Bytes built_in = built_in_content_at(path); !built_in.empty())
+      return read_safetensors(built_in);
     std::error_code missing;
     if (!std::filesystem::is_directory(path, missing)) {
       return read_content(MappedFile(path).bytes(), path.parent_path(), choice);

@@ -15,7 +15,7 @@ enum class NetworkChoice { automatic, full, small };
 // From "auto", "full" or "small".
 NetworkChoice parse_network_choice(std::string_view text);
 
-// Any container of docs/models.md, told by its content. Nothing is hashed, and a DLL is never run.
+// Any container of docs/models.md, told by its content, or the name of a built-in model. A DLL is never run.
 // Fails with Fault::file or Fault::format, and a message that starts with the path.
 Model load_model(const std::filesystem::path& path, NetworkChoice choice = NetworkChoice::automatic);
 

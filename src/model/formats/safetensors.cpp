@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
+#include <sstream>
 #include <tuple>
 
 #include "model/formats/json.hpp"
@@ -12,7 +14,7 @@ namespace relume::formats {
 namespace {
 
 constexpr const char* format_name = "relume";
-constexpr const char* format_version = "1";
+constexpr std::array form_keys{"lanes", "head", "controls", "size"};  // from version 2 on
 constexpr const char* metadata_key = "__metadata__";
 constexpr std::size_t largest_rank = 8;
 
@@ -52,10 +54,43 @@ void check_format(const JsonValue& header) {
   }
   if (format != format_name) fail(Fault::format, "this safetensors file is no relume model");
   const std::string& version = header[metadata_key]["format_version"].text();
-  if (version != format_version) {
-    fail(Fault::format, "the model has format version {}, and this relume reads only {}; update relume",
-         quote(version), format_version);
+  if (version != "1" && version != "2") {
+    fail(Fault::format, "the model has format version {}, and this relume reads only 1 and 2; update relume",
+         quote(version));
   }
+}
+
+Size parse_size(const std::string& text) {
+  constexpr int shortest = 16, longest = 4096;
+  Size size;
+  const char* const end = text.data() + text.size();
+  const char* at = std::from_chars(text.data(), end, size.width).ptr;
+  if (*at == 'x') at = std::from_chars(at + 1, end, size.height).ptr;
+  if (at != end || std::min(size.width, size.height) < shortest ||
+      std::max(size.width, size.height) > longest) {
+    fail(Fault::format, "the size {} is not WxH with sides from {} to {}", quote(text), shortest, longest);
+  }
+  return size;
+}
+
+Form parse_form(const JsonValue& metadata) {
+  if (metadata["format_version"].text() == "1") return {};
+  const std::string &lanes = metadata["lanes"].text(), &head = metadata["head"].text();
+  const auto kind =
+      static_cast<std::size_t>(std::ranges::find(Form::lanes_names, lanes) - Form::lanes_names.begin());
+  if (kind == Form::lanes_names.size() || Form::head_names[kind] != head) {
+    fail(Fault::format, "this relume has no lanes {} with a head {}; update relume", quote(lanes),
+         quote(head));
+  }
+  Form form{.version = 2, .lanes = static_cast<Form::Lanes>(kind), .controls = {}};
+  std::istringstream controls(metadata["controls"].text());
+  for (std::string control; std::getline(controls >> std::ws, control, ',');) {
+    if (std::ranges::count(Form::all_controls, control) == 0)
+      fail(Fault::format, "there is no control {}", quote(control));
+    form.controls.push_back(control);
+  }
+  if (metadata.has("size")) form.size = parse_size(metadata["size"].text());
+  return form;
 }
 
 Topology parse_topology(const std::string& text) {
@@ -131,8 +166,10 @@ StoredModel read_safetensors(Bytes content) {
   const JsonValue metadata = header[metadata_key];
   const Topology topology = parse_topology(metadata["topology"].text());
   StoredModel stored{Container::safetensors, {topology}};
+  stored.model.form = parse_form(metadata);
   for (const std::string& key : metadata.keys()) {
-    if (key != "format" && key != "format_version" && key != "topology")
+    const bool is_form = stored.model.form.version > 1 && std::ranges::count(form_keys, key) > 0;
+    if (key != "format" && key != "format_version" && key != "topology" && !is_form)
       stored.notes[key] = metadata[key].text();
   }
 
@@ -179,7 +216,14 @@ void write_safetensors(const StoredModel& stored, const Sink& sink) {
   nlohmann::json header;
   nlohmann::json& metadata = header[metadata_key] = stored.notes;
   metadata["format"] = format_name;
-  metadata["format_version"] = format_version;
+  const Form& form = model.form;
+  metadata["format_version"] = std::to_string(form.version);
+  if (form.version > 1) {
+    metadata["lanes"] = Form::lanes_names[static_cast<std::size_t>(form.lanes)];
+    metadata["head"] = Form::head_names[static_cast<std::size_t>(form.lanes)];
+    metadata["controls"] = fmt::format("{}", fmt::join(form.controls, ","));
+    if (form.size.area() > 0) metadata["size"] = fmt::format("{}x{}", form.size.width, form.size.height);
+  }
   metadata["topology"] =
       fmt::format(R"({{"down":[{}],"bottom":{},"up":[{}]}})", fmt::join(topology.down, ","), topology.bottom,
                   fmt::join(topology.up, ","));

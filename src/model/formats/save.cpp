@@ -23,6 +23,10 @@ void save_model(const std::filesystem::path& path, const StoredModel& stored) {
   if (container != Container::safetensors && std::ranges::count(formats::named_topologies(), topology) == 0) {
     fail(Fault::unsupported, "{}: only .safetensors can hold a custom topology", printable_path(path));
   }
+  if (container != Container::safetensors && stored.model.form != Form{}) {
+    fail(Fault::unsupported, "{}: only .safetensors can hold a model of format version 2",
+         printable_path(path));
+  }
   AtomicFile file(path);
   const formats::Sink sink = [&](Bytes bytes) { file.write(bytes); };
   if (container == Container::safetensors) {

@@ -43,8 +43,8 @@ struct SharedExponent {
       return result;
     });
     using Create = Hook<27, HRESULT(void*, void*, int, D3D12_RESOURCE_DESC*, int, void*, void*, void*)>;
-    Create::install(gpu.device.Get(), [](void* self, void* heap, int flags, D3D12_RESOURCE_DESC* given, int state,
-                                         void* clear, void* type, void* made) {
+    Create::install(gpu.device.Get(), [](void* self, void* heap, int flags, D3D12_RESOURCE_DESC* given,
+                                         int state, void* clear, void* type, void* made) {
       D3D12_RESOURCE_DESC description = *given;
       if (description.Format == format) description.Format = disguise;
       return Create::earlier(self, heap, flags, &description, state, clear, type, made);
@@ -75,8 +75,8 @@ inline void supply_shared_handles(ID3D12Device* device) {
                              int state, void* clear, void* type, void* made) {
     const D3D12_HEAP_PROPERTIES visible{D3D12_HEAP_TYPE_CUSTOM, D3D12_CPU_PAGE_PROPERTY_WRITE_BACK,
                                         D3D12_MEMORY_POOL_L0};
-    return Create::earlier(self, flags == D3D12_HEAP_FLAG_SHARED ? &visible : heap, 0, description, state, clear,
-                           type, made);
+    return Create::earlier(self, flags == D3D12_HEAP_FLAG_SHARED ? &visible : heap, 0, description, state,
+                           clear, type, made);
   });
   using Share = Hook<31, HRESULT(void*, IUnknown*, void*, DWORD, void*, HANDLE*)>;
   Share::install(device, [](void*, IUnknown* object, void*, DWORD, void*, HANDLE* handle) {
@@ -109,8 +109,8 @@ struct OtherTool {
   static void hook(IDXGISwapChain* chain, ID3D12CommandQueue* queue) {
     using Execute = Hook<10, void(void*, UINT, void*), instance>;
     using Present = Hook<8, HRESULT(void*, UINT, UINT), instance>;
-    Execute::install(queue,
-                     [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
+    Execute::install(
+        queue, [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
     Present::install(chain, [](void* self, UINT interval, UINT flags) {
       return ++calls, Present::earlier(self, interval, flags);
     });

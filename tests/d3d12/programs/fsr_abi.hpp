@@ -150,7 +150,8 @@ Interface make_interface(Exports exports, Generation generation = later_sdk) {
 inline constexpr Exports api{"ffxCreateContext", "ffxDispatch", "ffxDestroyContext"};
 inline constexpr Exports upscaler{"ffxFsr3UpscalerContextCreate", "ffxFsr3UpscalerContextDispatch",
                                   "ffxFsr3UpscalerContextDestroy"};
-inline constexpr Exports wrapper{"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale", "ffxFsr3ContextDestroy"};
+inline constexpr Exports wrapper{"ffxFsr3ContextCreate", "ffxFsr3ContextDispatchUpscale",
+                                 "ffxFsr3ContextDestroy"};
 inline constexpr Exports fsr2{"ffxFsr2ContextCreate", "ffxFsr2ContextDispatch", "ffxFsr2ContextDestroy"};
 
 inline const std::map<std::string, Interface> interfaces{

@@ -5,8 +5,8 @@ void (*upscale)(const void* description) = nullptr;
 }
 
 #define RELUME_EXPORT extern "C" __declspec(dllexport)
-#define RELUME_FSR(create, dispatch, destroy)                                                    \
-  RELUME_EXPORT int create(void** context, void*) { return *context = context, 0; } /* NOLINT */ \
+#define RELUME_FSR(create, dispatch, destroy)                                                     \
+  RELUME_EXPORT int create(void** context, void*) { return *context = context, 0; } /* NOLINT */  \
   RELUME_EXPORT int dispatch(void**, const void* description) { return upscale(description), 0; } \
   RELUME_EXPORT int destroy(void**) { return 0; }
 

@@ -1,5 +1,5 @@
-// A Direct3D 12 game that does what its arguments say, in order. NAME=VALUE sets one of options.hpp, or is one of
-// the actions in Game::act or main.
+// A Direct3D 12 game that does what its arguments say, in order. NAME=VALUE sets one of options.hpp, or is
+// one of the actions in Game::act or main.
 #include <chrono>
 #include <filesystem>
 #include <fstream>
@@ -37,7 +37,8 @@ void repeat_until(const std::string& goal, Attempt attempt) {
 }
 
 void save(const Picture& picture, Clock::duration time) {
-  const SavedFrame header{picture.size, number("colour"), static_cast<int>(time / std::chrono::milliseconds(1))};
+  const SavedFrame header{picture.size, number("colour"),
+                          static_cast<int>(time / std::chrono::milliseconds(1))};
   std::ofstream file(fmt::format("frame{}.bin", saved_frames++), std::ios::binary);
   file.write(reinterpret_cast<const char*>(&header), sizeof header);
   for (const Pixels* pixels : {&picture.shown, &picture.untouched}) {
@@ -48,7 +49,8 @@ void save(const Picture& picture, Clock::duration time) {
 class Game {
  public:
   Game() {
-    window_ = CreateWindowA("STATIC", "game", WS_POPUP | WS_VISIBLE, 0, 0, 64, 48, nullptr, nullptr, nullptr, nullptr);
+    window_ = CreateWindowA("STATIC", "game", WS_POPUP | WS_VISIBLE, 0, 0, 64, 48, nullptr, nullptr, nullptr,
+                            nullptr);
     SetForegroundWindow(window_);
     FullerDxgi::window = window_;
     ComPtr<IDXGIFactory2> factory;
@@ -162,7 +164,9 @@ class Game {
     }
   }
 
-  Gpu& gpu(int index = number("devices") - 1) { return gpus_.try_emplace(index, adapter_.Get()).first->second; }
+  Gpu& gpu(int index = number("devices") - 1) {
+    return gpus_.try_emplace(index, adapter_.Get()).first->second;
+  }
   static bool shows_back_buffer() { return option("fsr") == "none" || option("foreign") != "no"; }
 
   ComPtr<ID3D12Resource> back_buffer(UINT index) {
@@ -178,10 +182,12 @@ class Game {
   void make_resources() {
     if (std::exchange(made_with_, shape_options) == shape_options) return;
     views_.clear();
-    for (const char letter : option("fsr") != "none" ? option("views") : "") views_.emplace_back(gpu(), letter);
+    for (const char letter : option("fsr") != "none" ? option("views") : "")
+      views_.emplace_back(gpu(), letter);
     if (!shows_back_buffer()) return;
     SetWindowPos(window_, nullptr, 0, 0, number("width"), number("height"), 0);
-    must(chain_->ResizeBuffers(2, number("width"), number("height"), static_cast<DXGI_FORMAT>(number("colour")), 0));
+    must(chain_->ResizeBuffers(2, number("width"), number("height"),
+                               static_cast<DXGI_FORMAT>(number("colour")), 0));
     follow_back_buffers();
   }
 
@@ -232,7 +238,8 @@ class Game {
     for (const Picture& picture : pictures) {
       if (number("save") != 0) save(picture, time);
     }
-    return std::ranges::all_of(pictures, [](const Picture& picture) { return picture.shown != picture.untouched; });
+    return std::ranges::all_of(pictures,
+                               [](const Picture& picture) { return picture.shown != picture.untouched; });
   }
 
   ComPtr<IDXGIAdapter> adapter_;
@@ -247,7 +254,8 @@ class Game {
 
 // As a tool that loads plug-ins does, after it has saved the system's functions.
 void load_plug_in(const std::string& file) {
-  saved_create_factory = find<decltype(CreateDXGIFactory1)>(GetModuleHandleA("dxgi.dll"), "CreateDXGIFactory1");
+  saved_create_factory =
+      find<decltype(CreateDXGIFactory1)>(GetModuleHandleA("dxgi.dll"), "CreateDXGIFactory1");
   ComPtr<IDXGIFactory2> factory;
   must(saved_create_factory(IID_PPV_ARGS(&factory)));
   FullerDxgi::install(factory.Get());

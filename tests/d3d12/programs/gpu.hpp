@@ -43,7 +43,8 @@ struct Barriers {
 
   static void follow(const D3D12_RESOURCE_TRANSITION_BARRIER& barrier, bool is_games) {
     const std::scoped_lock lock(mutex);
-    if (!is_games && trusted.contains(barrier.pResource)) fault = "a barrier names an input that was declared readable";
+    if (!is_games && trusted.contains(barrier.pResource))
+      fault = "a barrier names an input that was declared readable";
     const auto known = states.find(barrier.pResource);
     if (known != states.end() && std::exchange(known->second, barrier.StateAfter) != barrier.StateBefore) {
       fault = "a texture was not in the state that a barrier said";
@@ -71,8 +72,8 @@ Pixels paint(const Texture& texture, Pixel pixel) {
 struct Gpu {
   // The game's own calls go past both hooks.
   using BarrierHook = Hook<26, void(void*, UINT, const D3D12_RESOURCE_BARRIER*)>;
-  using CreateHook = Hook<27, HRESULT(void*, const D3D12_HEAP_PROPERTIES*, int, const D3D12_RESOURCE_DESC*, State,
-                                      const void*, REFIID, void**)>;
+  using CreateHook = Hook<27, HRESULT(void*, const D3D12_HEAP_PROPERTIES*, int, const D3D12_RESOURCE_DESC*,
+                                      State, const void*, REFIID, void**)>;
   static inline std::atomic<int> proxy_resources = 0;
 
   explicit Gpu(IUnknown* adapter) {
@@ -85,13 +86,14 @@ struct Gpu {
 
     BarrierHook::install(list.Get(), [](void* list, UINT count, const D3D12_RESOURCE_BARRIER* barriers) {
       for (const D3D12_RESOURCE_BARRIER* barrier = barriers; barrier != barriers + count; ++barrier) {
-        if (barrier->Type == D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) Barriers::follow(barrier->Transition, false);
+        if (barrier->Type == D3D12_RESOURCE_BARRIER_TYPE_TRANSITION)
+          Barriers::follow(barrier->Transition, false);
       }
       BarrierHook::earlier(list, count, barriers);
     });
     CreateHook::install(device.Get(), [](void* self, const D3D12_HEAP_PROPERTIES* heap, int flags,
-                                         const D3D12_RESOURCE_DESC* description, State state, const void* clear,
-                                         REFIID type, void** made) {
+                                         const D3D12_RESOURCE_DESC* description, State state,
+                                         const void* clear, REFIID type, void** made) {
       ++proxy_resources;
       const HRESULT result = CreateHook::earlier(self, heap, flags, description, state, clear, type, made);
       if (SUCCEEDED(result)) Barriers::set(static_cast<ID3D12Resource*>(*made), state);
@@ -125,7 +127,8 @@ struct Gpu {
 
   void transition(ID3D12Resource* resource, State from, State to) const {
     if (from == to) return;
-    const D3D12_RESOURCE_BARRIER barrier{.Transition = {resource, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, from, to}};
+    const D3D12_RESOURCE_BARRIER barrier{
+        .Transition = {resource, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, from, to}};
     Barriers::follow(barrier.Transition, true);
     BarrierHook::earlier(list.Get(), 1, &barrier);
   }

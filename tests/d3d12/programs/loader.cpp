@@ -1,7 +1,8 @@
 // Loads the proxy in the ways that no game does by its imports. It imports no graphics library.
 //
-//   loader early PROXY    calls SetAppCompatStringPointer before DllMain, as Windows' compatibility engine does
-//   loader reload PROXY   loads, uses and frees dxgi.dll twice, and says each time whose the factory's method is
+//   loader early PROXY    calls SetAppCompatStringPointer before DllMain, as Windows' compatibility engine
+//   does loader reload PROXY   loads, uses and frees dxgi.dll twice, and says each time whose the factory's
+//   method is
 #include <dxgi.h>
 
 #include <cstdio>

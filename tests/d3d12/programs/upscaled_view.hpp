@@ -19,7 +19,8 @@ namespace relume::test {
 inline int pixel_bytes() { return frame::bytes_of(format_of(number("colour"))); }
 
 inline frame::Texel scene_texel(int x, int y, int time) {
-  return frame::encode_colour(format_of(number("colour")), scene_colour(x, y, number("still") != 0 ? 0 : time),
+  return frame::encode_colour(format_of(number("colour")),
+                              scene_colour(x, y, number("still") != 0 ? 0 : time),
                               {0x80000000, 0x38000000, 0, 0x3F000000});
 }
 
@@ -44,7 +45,8 @@ class UpscaledView {
   UpscaledView(const UpscaledView&) = delete;
   UpscaledView& operator=(const UpscaledView&) = delete;
   ~UpscaledView() {
-    for (void*& context : contexts_) find<int(void**, void*)>(library_, interface_.exports.destroy)(&context, nullptr);
+    for (void*& context : contexts_)
+      find<int(void**, void*)>(library_, interface_.exports.destroy)(&context, nullptr);
   }
 
   void record(int frame, bool resets) {
@@ -52,7 +54,9 @@ class UpscaledView {
     const int share = number("dynamic") != 0 ? eighths[frame % std::size(eighths)] : 8;
     size_ = {largest_.width * share / 8, largest_.height * share / 8};
     colour_ = &colours_.at(frame % number("textures"));
-    const auto pixel = [&](int x, int y) { return scene_texel(x % size_.width, y % size_.height, frame + head_start_); };
+    const auto pixel = [&](int x, int y) {
+      return scene_texel(x % size_.width, y % size_.height, frame + head_start_);
+    };
     drawn_ = paint(in_use(*colour_, size_), pixel);
     gpu_.upload(in_use(*colour_, size_), drawn_);
     if (twin_.resource) {
@@ -79,7 +83,13 @@ class UpscaledView {
     static std::array<void*, 64> zeros{};
     void* object = option("foreign") == "zeros" ? static_cast<void*>(zeros.data()) : forbidden_object();
     const fsr::Call::Texture texture{object, largest_, value_of("readable")};
-    dispatch({object, texture, texture, texture, {}, {object, largest_, value_of("writable")}, {{}, {}, largest_}});
+    dispatch({object,
+              texture,
+              texture,
+              texture,
+              {},
+              {object, largest_, value_of("writable")},
+              {{}, {}, largest_}});
   }
 
  private:
@@ -95,7 +105,9 @@ class UpscaledView {
   [[nodiscard]] std::uint32_t value_of(const std::string& state) const {
     return fsr::states.at(state).values[interface_.generation];
   }
-  [[nodiscard]] static Size motion_size(Size render) { return (number("flags") & 2) != 0 ? twice(render) : render; }
+  [[nodiscard]] static Size motion_size(Size render) {
+    return (number("flags") & 2) != 0 ? twice(render) : render;
+  }
 
   void make_colours() {
     const bool disguised = number("colour") == SharedExponent::format;
@@ -104,8 +116,9 @@ class UpscaledView {
       colour = gpu_.make_texture(format, largest_, pixel_bytes(), state_of(option("state")));
     }
     const bool can_be_written = std::set{1, 2, 9, 10, 11, 23, 24, 26, 27, 28}.contains(format);
-    output_ = gpu_.make_texture(format, twice(largest_), pixel_bytes(), state_of(option("output_state")),
-                                can_be_written ? D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS : D3D12_RESOURCE_FLAG_NONE);
+    output_ = gpu_.make_texture(
+        format, twice(largest_), pixel_bytes(), state_of(option("output_state")),
+        can_be_written ? D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS : D3D12_RESOURCE_FLAG_NONE);
     if (!disguised) return;
     twin_ = gpu_.make_texture(DXGI_FORMAT_R32G32B32A32_FLOAT, largest_, 16, readable);
     SharedExponent::twin = twin_.resource.Get();
@@ -115,18 +128,20 @@ class UpscaledView {
   void make_guides() {
     const State state = state_of(option("state"));
     exposure_ = gpu_.make_texture(DXGI_FORMAT_R32_FLOAT, {1, 1}, 4, state);
-    gpu_.upload(exposure_, paint(exposure_, [](int, int) { return frame::Texel{bits_as<unsigned>(scene_exposure)}; }));
+    gpu_.upload(exposure_,
+                paint(exposure_, [](int, int) { return frame::Texel{bits_as<unsigned>(scene_exposure)}; }));
 
     const Size moving = motion_size(largest_);
     motion_ = gpu_.make_texture(number("motion"), {moving.width + number("margin"), moving.height},
                                 number("motion") == 34 ? 4 : 8, state);
-    gpu_.upload(motion_, paint(motion_, [&](int x, int) {
-                  const float moved = x >= moving.width ? NAN : number("still") != 0 ? 0 : motion_texel;
-                  return frame::Texel{number("motion") == 16 ? bits_as<unsigned>(moved) : to_half(moved).bits};
-                }));
+    gpu_.upload(
+        motion_, paint(motion_, [&](int x, int) {
+          const float moved = x >= moving.width ? NAN : number("still") != 0 ? 0 : motion_texel;
+          return frame::Texel{number("motion") == 16 ? bits_as<unsigned>(moved) : to_half(moved).bits};
+        }));
 
-    depth_ = gpu_.make_texture(number("depth"), {largest_.width + number("margin"), largest_.height}, 0, state,
-                               D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
+    depth_ = gpu_.make_texture(number("depth"), {largest_.width + number("margin"), largest_.height}, 0,
+                               state, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
     const D3D12_DESCRIPTOR_HEAP_DESC description{D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1};
     ComPtr<ID3D12DescriptorHeap> heap;
     must(gpu_.device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&heap)));
@@ -203,8 +218,8 @@ class UpscaledView {
     Barriers::trusted.clear();
   }
 
-  // FSR makes its inputs readable unless they are declared so. FSR 2 on its own leaves them so, and its output
-  // writable; the others restore the declared states.
+  // FSR makes its inputs readable unless they are declared so. FSR 2 on its own leaves them so, and its
+  // output writable; the others restore the declared states.
   void upscale(const void* description) {
     if (option("foreign") != "no") return;
     const fsr::Call::Texture given = interface_.colour_in(description);

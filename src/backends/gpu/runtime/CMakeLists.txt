@@ -3,6 +3,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
 add_library(relume_gpu_runtime STATIC
             code_object.cpp context.cpp deferred_frees.cpp discovery.cpp driver.cpp interop.cpp libraries.cpp open.cpp stream_queue.cpp)
 target_link_libraries(relume_gpu_runtime PUBLIC relume_plan)
+target_compile_definitions(relume_gpu_runtime PUBLIC RELUME_NVCC_MAJOR=${RELUME_NVCC_MAJOR})
 
 set(RELUME_BUILT_KERNELS "" CACHE PATH "Embed the code objects in this folder of another build, and compile none")
 if(RELUME_BUILT_KERNELS)

@@ -78,8 +78,13 @@ void describe_hip(const Driver& driver, DeviceInfo& info) {
 }
 
 std::string why_unusable(const Driver& driver, const DeviceInfo& info) {
-  if (find_code_object(embedded_code_objects(), info.architecture) != nullptr) return {};
   const bool is_cuda = driver.is_cuda();
+  if (find_code_object(embedded_code_objects(), info.architecture) != nullptr) {
+    if (!is_cuda || info.driver_version >= 1000 * RELUME_NVCC_MAJOR) return {};
+    return fmt::format("the driver is for CUDA {}.{}, and these kernels are from CUDA {}{}",
+                       info.driver_version / 1000, info.driver_version % 1000 / 10, RELUME_NVCC_MAJOR,
+                       RELUME_NVCC_MAJOR == 13 ? ", so they need driver 580 or later" : "");
+  }
   std::string offered;
   for (const CodeObject& object : embedded_code_objects()) {
     if (object.architecture.starts_with("sm_") != is_cuda) continue;

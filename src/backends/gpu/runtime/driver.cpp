@@ -1,14 +1,33 @@
 #include "backends/gpu/runtime/driver.hpp"
 
+#ifndef _WIN32
+#include <unistd.h>
+
+#include <cerrno>
+#endif
+
 namespace relume::gpu {
 namespace {
+
+// ROCm reaches every GPU through this node, and finds none without it.
+std::string node_problem([[maybe_unused]] const Driver& driver) {
+#ifndef _WIN32
+  if (!driver.is_cuda() && access("/dev/kfd", R_OK | W_OK) != 0) {
+    return errno == ENOENT ? "; there is no /dev/kfd, which the amdgpu driver makes"
+                           : "; /dev/kfd is closed to this user, who must join the group render";
+  }
+#endif
+  return "";
+}
 
 Driver start_driver(Api api) {
   const Driver driver(api, open_library(api));
   const abi::Status status = driver.initialize(0);
-  if (status == abi::no_device) fail(Fault::no_device, "{} reports no device", driver.name());
+  if (status == abi::no_device)
+    fail(Fault::no_device, "{} reports no device{}", driver.name(), node_problem(driver));
   if (status != abi::success) {
-    fail(Fault::no_device, "{} does not start: {}", driver.name(), driver.describe(status));
+    fail(Fault::no_device, "{} does not start: {}{}", driver.name(), driver.describe(status),
+         node_problem(driver));
   }
   return driver;
 }

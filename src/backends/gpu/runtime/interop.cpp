@@ -36,9 +36,11 @@ void check(const Context& context, abi::Status status, std::string_view action) 
   fail(Fault::unsupported, "{}: cannot {}: {}", context.info().id, action, context.driver().describe(status));
 }
 
-// A driver takes over a file descriptor that it imports, so it gets a duplicate. A Win32 handle stays ours.
+// A driver may take over a file descriptor that it imports, so it gets a duplicate. A Win32 handle stays
+// ours.
 template <class Import>
-abi::Status hand_over(const Context& context, std::intptr_t handle, bool is_descriptor, Import import) {
+abi::Status hand_over(const Context& context, std::intptr_t handle, bool is_descriptor,
+                      [[maybe_unused]] bool takes_it, Import import) {
 #ifdef _WIN32
   if (is_descriptor) fail(Fault::unsupported, "{}: Windows has no file descriptors", context.info().id);
   return import(handle);
@@ -49,7 +51,7 @@ abi::Status hand_over(const Context& context, std::intptr_t handle, bool is_desc
     fail(Fault::invalid_argument, "cannot use file descriptor {}: {}", handle, std::strerror(errno));
   }
   const abi::Status status = import(duplicate);
-  if (status != abi::success) close(duplicate);
+  if (status != abi::success || !takes_it) close(duplicate);
   return status;
 #endif
 }
@@ -72,8 +74,11 @@ Memory import_memory(Context& context, const ExternalMemory& memory) {
     description.handle.value = handle;
     return context.attempt(driver.import_memory, &imported, &description);
   };
-  check(context, hand_over(context, memory.handle, memory.type == MemoryHandleType::opaque_fd, import),
-        "import the memory");
+  // HIP maps the memory and never closes the descriptor, which would keep it allocated.
+  check(
+      context,
+      hand_over(context, memory.handle, memory.type == MemoryHandleType::opaque_fd, driver.is_cuda(), import),
+      "import the memory");
 
   // Members go in reverse order: the mapping is freed before the import.
   struct Mapping {
@@ -99,7 +104,7 @@ std::unique_ptr<ImportedSemaphore> import_semaphore(Context& context, SemaphoreH
     return context.attempt(context.driver().import_semaphore, &imported, &description);
   };
   const bool is_descriptor = type == SemaphoreHandleType::timeline_fd;
-  check(context, hand_over(context, handle, is_descriptor, import), "import the semaphore");
+  check(context, hand_over(context, handle, is_descriptor, true, import), "import the semaphore");
   auto semaphore = std::make_unique<ImportedSemaphore>();
   semaphore->handle = context.own(imported, context.driver().destroy_semaphore);
   return semaphore;

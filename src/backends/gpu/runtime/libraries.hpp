@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "base/library.hpp"
@@ -15,5 +16,8 @@ void choose_hip_library(const std::string& path);
 
 // Fails with Fault::no_device and the reason.
 Library open_library(Api api);
+
+// The search itself, in the system whose folders lie under `root`.
+Library find_hip_library(const std::filesystem::path& root);
 
 }  // namespace relume::gpu

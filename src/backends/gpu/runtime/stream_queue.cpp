@@ -1,5 +1,7 @@
 #include "backends/gpu/runtime/stream_queue.hpp"
 
+#include <thread>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -115,9 +117,19 @@ class StreamQueue final : public GpuQueue {
   // Waiting for the stream itself would keep a core spinning, which a game has better use for.
   abi::Status wait_until_idle() {
     abi::Status status = context_->attempt(driver_.record_event, finished_.get(), stream_.get());
-    if (status == abi::success) status = context_->attempt(driver_.synchronize_event, finished_.get());
+    if (status == abi::success) status = sleep_until_finished();
     rest();
     return status;
+  }
+
+  // HIP spins in its own wait, whatever the event's flags. Windows cannot sleep for so short a time.
+  abi::Status sleep_until_finished() {
+#ifndef _WIN32
+    while (!driver_.is_cuda() && context_->attempt(driver_.query_event, finished_.get()) == abi::not_ready) {
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+#endif
+    return context_->attempt(driver_.synchronize_event, finished_.get());
   }
 
   // Windows drivers hold work back until a batch is full or somebody asks about it.

@@ -1,44 +1,61 @@
-"""Two large sheets of square tiles that scenes are cut from: surface colours and outlines.
+"""The scenes' textures: procedural ones, and tiles cut from a pack's pictures.
 
-Tiles are [count, channel, side, side], made on PyTorch's default device.
+Tiles are [count, 3, side, side], display-coded, on PyTorch's default device.
 """
 
 import math
 import string
-from collections.abc import Callable
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
+from torch.nn import functional
 
 from .chance import angles, coin, colours, log_uniform, rotate, uniform
+from .pictures import pictures_in, read_picture, to_bytes
 
-# The CC0 and public-domain photographs that come with scikit-image; models/README.md credits them.
-PHOTOGRAPHS = (
-    "astronaut.png", "brick.png", "camera.png", "chelsea.png", "coffee.png", "grass.png", "gravel.png",
-    "rocket.jpg",
-)  # fmt: skip
+SIDE = 128  # as in tracer/world.hpp
 
 
-class Atlas(NamedTuple):
-    surfaces: Tensor  # [1, 3, size, size]
-    outlines: Tensor  # [1, 1, size, size]: coverage, with a ramp of about a texel
+class Textures(NamedTuple):
+    texels: Tensor  # [texture, texel of any mip map, 4], bytes
+    means: Tensor  # [texture, 3], linear
+    surfaces: Tensor  # numbers of the textures for walls and floors; the more suitable ones are repeated
+    pictures: Tensor  # for signs, paintings and packaging
+    clouds: Tensor
 
 
-def make_atlas(tiles_across: int, side: int = 512) -> Atlas:
-    def sheet(makers: list[Callable[[int, int], Tensor]]) -> Tensor:
-        count = tiles_across**2
-        tiles = torch.cat([make(math.ceil(count / len(makers)), side) for make in makers])
-        tiles = (
-            tiles[torch.randperm(len(tiles))[:count]].clamp(0, 1).unflatten(0, (tiles_across, tiles_across))
-        )
-        return tiles.permute(2, 0, 3, 1, 4).reshape(1, -1, tiles_across * side, tiles_across * side)
-
-    surfaces = sheet([_stone, _stone, _litter, _litter, _masonry, _photographs, _photographs, _photographs])
-    return Atlas(surfaces, sheet([_islands, _slabs, _slabs, _slabs, _wires, _foliage, _lattice, _text]))
+def make_textures(count: int, pack: Path | None) -> Textures:
+    """`count` of each procedural kind. A pack's strips of tiles are surfaces; other pictures are cut up."""
+    strips, pieces = [torch.empty(0, 3, SIDE, SIDE)], [_text(count)]
+    for path in pictures_in(pack, "**/*") if pack else []:
+        picture = read_picture(path).movedim(2, 0) / 255
+        if min(picture.shape[1:]) < SIDE:
+            raise ValueError(f"{str(path)!r} is smaller than a texture of {SIDE}x{SIDE}")
+        tiles = picture.unfold(1, SIDE, SIDE).unfold(2, SIDE, SIDE).flatten(1, 2).transpose(0, 1)
+        (strips if picture.shape[1] == SIDE else pieces).append(tiles)
+    kinds = [
+        torch.cat([_stone(count, SIDE), _masonry(2 * count, SIDE), _stripes(count // 2 + 1, SIDE)]),
+        torch.cat(strips),
+        _litter(count, SIDE),
+        torch.cat(pieces),
+        (_noise(count // 4 + 1, SIDE, 1.5, 2.2) * 2).sigmoid().expand(-1, 3, -1, -1),
+    ]
+    levels = [torch.cat(kinds).clamp(0, 1) ** 2.2]
+    while levels[-1].shape[-1] > 1:
+        levels.append(functional.avg_pool2d(levels[-1], 2))
+    texels = to_bytes(torch.cat([level.flatten(2) for level in levels], 2).sqrt()).transpose(1, 2)
+    drawn, photographed, litter, cut, clouds = torch.arange(len(texels)).split([len(kind) for kind in kinds])
+    return Textures(
+        functional.pad(texels, (0, 1)).contiguous(),
+        levels[-1].flatten(1),
+        torch.cat([drawn, litter[::2], cut[::8], *[photographed] * 3]),
+        torch.cat([cut, litter, *[cut[:count]] * 4]),
+        clouds,
+    )
 
 
 def _coordinates(side: int) -> tuple[Tensor, Tensor]:
@@ -112,13 +129,13 @@ def _courses(count: int, side: int) -> tuple[Tensor, Tensor]:
     """Bricks, planks or panes: the coverage of the joints, and a random value for each piece."""
     each = (count, 1, 1, 1)
     x, y = _coordinates(side)
-    height = log_uniform(7, 70, *each)
-    width = height * log_uniform(0.7, 6, *each)
+    height = side / (2 * torch.randint(1, 9, each))  # whole numbers of pieces, so that the tile repeats
+    width = side / (side / (height * log_uniform(0.7, 6, *each))).ceil()
     row = (y / height).floor().expand(-1, -1, -1, side)
     x = x + row * width / 2 * coin(0.5, *each)
     distance = width / 2 - (x % width - width / 2).abs()
     distance = torch.minimum(distance, height / 2 - (y % height - height / 2).abs())
-    joints = (log_uniform(0.4, 2.5, *each) - distance + 0.5).clamp(0, 1)
+    joints = (log_uniform(0.4, 1.8, *each) - distance + 0.5).clamp(0, 1)
     return joints, _cell_values((x / width).floor(), row, 1)
 
 
@@ -130,63 +147,29 @@ def _masonry(count: int, side: int) -> Tensor:
     return torch.lerp(pieces, mortar, joints)
 
 
-def _photographs(count: int, side: int) -> Tensor:
+def _stripes(count: int, side: int) -> Tensor:
+    """Awnings, checked cloth and chequered floors."""
     each = (count, 1, 1, 1)
-    originals = []
-    for name in PHOTOGRAPHS:
-        with (files("skimage") / "data" / name).open("rb") as file:
-            pixels = np.array(Image.open(file).convert("RGB"))
-        margins = ((0, max(0, side - pixels.shape[0])), (0, max(0, side - pixels.shape[1])), (0, 0))
-        originals.append(
-            torch.tensor(np.pad(pixels, margins, "reflect")[:side, :side]).permute(2, 0, 1) / 255
-        )
-    tiles = torch.stack(originals)[torch.arange(count) % len(originals)]
-    tiles = torch.where(coin(0.5, *each), tiles, tiles.flip(1))
-    tint = torch.lerp(torch.ones(1), colours(count) * 1.6, torch.rand(each))
-    return tiles ** log_uniform(0.7, 1.6, *each) * tint
+    x, y = _coordinates(side)
+    width = 2 ** torch.randint(2, 6, each)
+    across, down = x // width % 2, y // width % 2 * coin(0.5, *each)
+    pattern = torch.where(coin(0.5, *each), (across + down) % 2, (across + down) / 2)
+    return torch.lerp(colours(count), torch.where(coin(0.5, *each), 0.9, colours(count)), pattern)
 
 
-def _islands(count: int, side: int) -> Tensor:
-    field = _noise(count, side, 1.4, 3.2) - uniform(0.2, 1, count, 1, 1, 1)
-    return field / field.diff(dim=3).std((2, 3), keepdim=True) * 0.4 + 0.5
-
-
-def _scatter(side: int, layers: int, spacing: Tensor, slimness: Tensor, density: float) -> Tensor:
-    stamps = [
-        _stamps(side, spacing * log_uniform(0.6, 1.6, *spacing.shape), slimness, density)
-        for _ in range(layers)
-    ]
-    return torch.stack([coverage for coverage, _ in stamps]).amax(0)
-
-
-def _slabs(count: int, side: int) -> Tensor:
-    return _scatter(side, 3, log_uniform(70, 500, count, 1, 1, 1), log_uniform(1, 5, count, 1, 1, 1), 0.6)
-
-
-def _wires(count: int, side: int) -> Tensor:
-    return _scatter(side, 5, log_uniform(60, 400, count, 1, 1, 1), log_uniform(20, 100, count, 1, 1, 1), 0.6)
-
-
-def _foliage(count: int, side: int) -> Tensor:
-    leaves = _scatter(side, 6, log_uniform(7, 45, count, 1, 1, 1), log_uniform(1.5, 9, count, 1, 1, 1), 0.8)
-    return leaves * (_noise(count, side, 1.8, 2.6) * 8).sigmoid()
-
-
-def _lattice(count: int, side: int) -> Tensor:
-    return _courses(count, side)[0] * _slabs(count, side)
-
-
-def _text(count: int, side: int) -> Tensor:
+def _text(count: int) -> Tensor:
     """Lines of random letters in Pillow's own typeface, Aileron (CC0)."""
     random = np.random.default_rng(int(torch.randint(2**31, ())))
     letters = list(string.ascii_letters + string.digits + ".:/%-" + " " * 14)
-    tiles = []
+    pages = []
     for _ in range(count):
-        page = Image.new("L", (side, side))
-        size = int(13 * 5 ** random.random())
+        page = Image.new("L", (SIDE, SIDE))
+        size = int(12 * 4 ** random.random())
         font, weight = ImageFont.load_default(size), int(random.integers(1 + size // 20))
-        for top in range(0, side, 2 * size):
-            line = "".join(random.choice(letters, 2 * side // size))
+        for top in range(0, SIDE, 3 * size // 2):
+            line = "".join(random.choice(letters, 2 * SIDE // size))
             ImageDraw.Draw(page).text((0, top), line, 255, font, stroke_width=weight)
-        tiles.append(torch.tensor(np.array(page))[None] / 255)
-    return torch.stack(tiles)
+        pages.append(torch.tensor(np.array(page))[None] / 255)
+    ink = colours(count)
+    paper = torch.where(ink.mean(1, keepdim=True) < 0.5, 0.6 + 0.4 * colours(count), 0.4 * colours(count))
+    return torch.lerp(paper, ink, torch.stack(pages))

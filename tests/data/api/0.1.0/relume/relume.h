@@ -1,0 +1,488 @@
+/* relume: a neural-rendering pass. This is its stable C99 interface; docs/api.md is the guide.
+ *
+ * - A call that can fail returns a relume_status, and relume_last_message() says why. Nothing throws or
+ * aborts.
+ * - Structs begin with their size, so that they can grow. Make each with its relume_*_init() function.
+ * - Any thread may call any function. Handles may be released in any order, and releasing NULL does nothing.
+ * - Text and paths are UTF-8. */
+#ifndef RELUME_RELUME_H
+#define RELUME_RELUME_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(_WIN32) && defined(RELUME_EXPORTS)
+#define RELUME_API __declspec(dllexport)
+#elif defined(RELUME_EXPORTS)
+#define RELUME_API __attribute__((visibility("default")))
+#else
+#define RELUME_API
+#endif
+
+#define RELUME_DETAIL_BLANK(type, name) \
+  type name;                            \
+  memset(&(name), 0, sizeof(name));     \
+  (name).struct_size = sizeof(name)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct relume_device relume_device;
+typedef struct relume_model relume_model;
+typedef struct relume_buffer relume_buffer;
+typedef struct relume_semaphore relume_semaphore;
+typedef struct relume_pass relume_pass;
+typedef struct relume_dump relume_dump;
+
+/* ---- Status and log ---- */
+
+/* Errors are negative. A positive status is no fault of the caller's, but there is no enhanced frame. */
+typedef int32_t relume_status;
+enum {
+  RELUME_OK = 0,
+  RELUME_PENDING = 1,   /* the job has not finished */
+  RELUME_SKIPPED = 2,   /* the queue is full, or the pass is suspended */
+  RELUME_TIMED_OUT = 3, /* the job, or its input, was later than the wait limit */
+  RELUME_ERROR_ARGUMENT = -1,
+  RELUME_ERROR_FILE = -2,        /* a file cannot be opened, read or written */
+  RELUME_ERROR_FORMAT = -3,      /* a file's content is wrong */
+  RELUME_ERROR_UNSUPPORTED = -4, /* past a limit, or not possible on this device or in this build */
+  RELUME_ERROR_NO_DEVICE = -5,
+  RELUME_ERROR_MEMORY = -6,
+  RELUME_ERROR_DEVICE = -7, /* the driver failed; a pass that meets this stays stopped */
+  RELUME_ERROR_INTERNAL = -8
+};
+
+RELUME_API const char* relume_version(void);
+
+/* One line on this thread's latest status other than RELUME_OK. Valid until its next call. */
+RELUME_API const char* relume_last_message(void);
+
+typedef int32_t relume_log_level;
+enum { RELUME_LOG_INFO = 0, RELUME_LOG_WARNING = 1, RELUME_LOG_ERROR = 2 };
+
+/* Called from any thread, one call at a time. It must not call relume, or wait for a thread that does. NULL,
+ * the default, is silence. */
+typedef void (*relume_log_callback)(void* user, relume_log_level level, const char* message);
+RELUME_API void relume_set_log(relume_log_callback callback, void* user);
+
+/* ---- Devices ---- */
+
+/* How another API knows a GPU. A field of all zeros is unknown. */
+typedef struct relume_device_identity {
+  uint8_t luid[8];
+  uint8_t uuid[16];
+  char pci_address[24]; /* "0000:03:00.0" */
+} relume_device_identity;
+
+typedef struct relume_device_info {
+  uint32_t struct_size;
+  int32_t is_gpu;
+  int32_t is_integrated;
+  int32_t compute_units; /* or threads */
+  int32_t driver_version;
+  int32_t runtime_version;
+  uint64_t memory_bytes;
+  uint64_t allocated_bytes; /* by relume on an open device: weights, passes and buffers */
+  relume_device_identity identity;
+  char id[32]; /* as relume_device_open takes it */
+  char name[128];
+  char architecture[32];
+  char unusable[256]; /* why it cannot be opened; empty if it can */
+} relume_device_info;
+
+static inline relume_device_info relume_device_info_init(void) {
+  RELUME_DETAIL_BLANK(relume_device_info, info);
+  return info;
+}
+
+/* Describes the device at `index`, from 0. Past the last one it returns RELUME_ERROR_NO_DEVICE. */
+RELUME_API relume_status relume_device_enumerate(uint32_t index, relume_device_info* info);
+
+/* `id` is "cpu", "reference", "cuda[:N]", "hip[:N]", or "auto" (also NULL): the best GPU, else the CPU. */
+RELUME_API relume_status relume_device_open(const char* id, relume_device** device);
+
+/* Opens the GPU with that LUID, else that UUID, else that PCI address. It never falls back to another. */
+RELUME_API relume_status relume_device_open_matching(const relume_device_identity* identity,
+                                                     relume_device** device);
+RELUME_API relume_status relume_device_describe(const relume_device* device, relume_device_info* info);
+RELUME_API void relume_device_release(relume_device* device);
+
+/* ---- Models ---- */
+
+typedef struct relume_model_info {
+  uint32_t struct_size;
+  uint32_t blocks;
+  char topology[32]; /* "full", "small", "tiny" or "custom" */
+} relume_model_info;
+
+static inline relume_model_info relume_model_info_init(void) {
+  RELUME_DETAIL_BLANK(relume_model_info, info);
+  return info;
+}
+
+/* The format is told by content. `network` picks "full" or "small" from a file with both; NULL takes the
+ * file's main one. Nothing refers to the file or the memory afterwards. */
+RELUME_API relume_status relume_model_load(const char* path, const char* network, relume_model** model);
+RELUME_API relume_status relume_model_load_memory(const void* data, size_t bytes, const char* network,
+                                                  relume_model** model);
+
+/* The model that is built into the library: "clarity". */
+RELUME_API relume_status relume_model_load_default(relume_model** model);
+
+/* Seeded random weights for tests and timing: they improve no picture. "full", "small" or "tiny". */
+RELUME_API relume_status relume_model_synthesize(const char* topology, uint32_t seed, relume_model** model);
+RELUME_API relume_status relume_model_describe(const relume_model* model, relume_model_info* info);
+RELUME_API void relume_model_release(relume_model* model);
+
+/* ---- Buffers and semaphores ---- */
+
+typedef int32_t relume_memory_type;
+enum {
+  RELUME_MEMORY_OPAQUE_FD = 0,
+  RELUME_MEMORY_OPAQUE_WIN32 = 1,
+  RELUME_MEMORY_D3D12_HEAP = 2,
+  RELUME_MEMORY_D3D12_RESOURCE = 3
+};
+
+typedef struct relume_external_memory {
+  uint32_t struct_size;
+  relume_memory_type type;
+  intptr_t handle; /* a file descriptor or a HANDLE. It stays the caller's to close */
+  uint64_t allocation_bytes;
+  uint64_t offset; /* of the buffer in the allocation */
+  uint64_t bytes;
+  /* Optional: the buffer's bytes as the CPU sees them. If the import fails, the pass logs why and uses these.
+   */
+  void* host_fallback;
+  int32_t dedicated;
+  int32_t reserved;
+} relume_external_memory;
+
+static inline relume_external_memory relume_external_memory_init(void) {
+  RELUME_DETAIL_BLANK(relume_external_memory, memory);
+  return memory;
+}
+
+/* New device memory, zeroed. */
+RELUME_API relume_status relume_buffer_create(relume_device* device, size_t bytes, relume_buffer** buffer);
+
+/* The caller's device pointer (of the primary context on CUDA; any address on the CPU). It is not freed. */
+RELUME_API relume_status relume_buffer_wrap(relume_device* device, void* address, size_t bytes,
+                                            relume_buffer** buffer);
+
+/* Import once and keep the buffer: it is slow, and some drivers never give the memory back. */
+RELUME_API relume_status relume_buffer_import(relume_device* device, const relume_external_memory* memory,
+                                              relume_buffer** buffer);
+
+/* The device address; NULL if the device reaches the buffer only by copies from `host_fallback`. */
+RELUME_API void* relume_buffer_address(const relume_buffer* buffer);
+
+/* Both return when the copy is done. They do not wait for jobs. */
+RELUME_API relume_status relume_buffer_write(relume_buffer* buffer, size_t offset, const void* data,
+                                             size_t bytes);
+RELUME_API relume_status relume_buffer_read(const relume_buffer* buffer, size_t offset, void* data,
+                                            size_t bytes);
+RELUME_API void relume_buffer_release(relume_buffer* buffer);
+
+typedef int32_t relume_semaphore_type;
+enum {
+  RELUME_SEMAPHORE_TIMELINE_FD = 0,
+  RELUME_SEMAPHORE_TIMELINE_WIN32 = 1,
+  RELUME_SEMAPHORE_D3D12_FENCE = 2
+};
+
+/* The handle stays the caller's to close. RELUME_ERROR_UNSUPPORTED where the driver cannot import it. */
+RELUME_API relume_status relume_semaphore_import(relume_device* device, relume_semaphore_type type,
+                                                 intptr_t handle, relume_semaphore** semaphore);
+RELUME_API void relume_semaphore_release(relume_semaphore* semaphore);
+
+/* ---- Frames ---- */
+
+/* Channels are named from the lowest address or bit, as DXGI names them. */
+typedef int32_t relume_format;
+enum {
+  RELUME_FORMAT_NONE = 0, /* the image is absent */
+  RELUME_FORMAT_RGBA8 = 1,
+  RELUME_FORMAT_BGRA8 = 2,
+  RELUME_FORMAT_RGB10A2 = 3,
+  RELUME_FORMAT_BGR10A2 = 4,
+  RELUME_FORMAT_RGBA16 = 5,
+  RELUME_FORMAT_R11G11B10F = 6,
+  RELUME_FORMAT_R9G9B9E5 = 7,
+  RELUME_FORMAT_RGBA16F = 8,
+  RELUME_FORMAT_RGBA32F = 9,
+  RELUME_FORMAT_RG16F = 10,
+  RELUME_FORMAT_RG32F = 11,
+  RELUME_FORMAT_R16 = 12,
+  RELUME_FORMAT_R24X8 = 13, /* normalised, in the low 24 bits of 32 */
+  RELUME_FORMAT_R16F = 14,
+  RELUME_FORMAT_R32F = 15
+};
+
+/* Bytes in a pixel; 0 for an unknown format. */
+RELUME_API size_t relume_format_bytes(relume_format format);
+
+/* Rows run from the top. The pixels lie in `buffer`, or at `host` if that is NULL. */
+typedef struct relume_image {
+  relume_format format;
+  uint32_t width; /* of the part in use: nothing beyond it is read or written */
+  uint32_t height;
+  uint32_t row_pitch; /* bytes; 0 means no padding */
+  void* host;
+  relume_buffer* buffer;
+  uint64_t offset; /* into the buffer. There, it and the pitch must be multiples of a pixel's size */
+} relume_image;
+
+static inline relume_image relume_host_image(relume_format format, uint32_t width, uint32_t height,
+                                             const void* pixels) {
+  relume_image image = {format, width, height, 0, (void*)pixels, NULL, 0};
+  return image;
+}
+
+static inline relume_image relume_buffer_image(relume_format format, uint32_t width, uint32_t height,
+                                               relume_buffer* buffer, uint64_t offset) {
+  relume_image image = {format, width, height, 0, NULL, buffer, offset};
+  return image;
+}
+
+/* A point in another API's work: a semaphore's value, or that of a 32-bit flag word in a buffer. A flag has
+ * reached a value when their signed difference is not negative. Both NULL: no ordering. */
+typedef struct relume_sync {
+  relume_semaphore* semaphore;
+  relume_buffer* flag_buffer;
+  uint64_t flag_offset;
+  uint64_t value;
+} relume_sync;
+
+typedef int32_t relume_encoding;
+enum {
+  RELUME_ENCODING_DISPLAY = 0, /* a finished sRGB-coded picture: no exposure, no curve */
+  RELUME_ENCODING_LINEAR = 1,
+  RELUME_ENCODING_SCRGB = 2,
+  RELUME_ENCODING_PQ = 3
+};
+
+typedef int32_t relume_depth_kind;
+enum {
+  RELUME_DEPTH_DETECT = 0,   /* standard or inverted, judged from the values */
+  RELUME_DEPTH_STANDARD = 1, /* 0 is near, 1 is far */
+  RELUME_DEPTH_INVERTED = 2,
+  RELUME_DEPTH_LINEAR = 3 /* distance */
+};
+
+enum {
+  RELUME_FRAME_RESET = 1,            /* a cut: forget the history */
+  RELUME_FRAME_STILL = 2,            /* nothing moved: use the history although there is no motion image */
+  RELUME_FRAME_PREMULTIPLIED = 4,    /* colour is multiplied by alpha. Alpha itself is never changed */
+  RELUME_FRAME_JITTERED_COLOUR = 8,  /* the pass runs before the upscaler */
+  RELUME_FRAME_JITTERED_MOTION = 16, /* the motion vectors include the jitter */
+  RELUME_FRAME_ESTIMATE_MOTION = 32  /* with no motion image: find motion and cuts from the colour */
+};
+
+typedef struct relume_frame {
+  uint32_t struct_size;
+  uint32_t flags; /* RELUME_FRAME_* */
+
+  /* Inputs. Only colour is required; the others may have any size. Those in host memory are copied before
+   * relume_pass_submit returns. */
+  relume_image colour;         /* RGBA8 to RGBA32F; up to 16384 a side and 2^26 pixels */
+  relume_image motion;         /* RG16F, RG32F, RGBA16F or RGBA32F: previous position minus current */
+  relume_image depth;          /* R16, R24X8, R16F or R32F */
+  relume_image mask;           /* any colour format: green scales tone, blue scales structure */
+  relume_image exposure_image; /* its first value stands for `exposure`; any float format */
+
+  /* Outputs; give at least one of the first two. Those in host memory must stay valid until the job has
+   * finished or relume_pass_wait has returned for it, and are written only if its status is RELUME_OK. */
+  relume_image result;   /* the finished frame, with the colour's size and format. It may be the colour */
+  relume_image residual; /* RGBA16F or RGBA32F, with the colour's size, for the caller to apply */
+  relume_image used_exposure; /* R32F, 1 x 1: the exposure that the residual goes with */
+
+  relume_sync wait;   /* before buffers are read. A flag's wait is bounded; a semaphore must be signalled */
+  relume_sync signal; /* after buffers are written, whatever became of the job */
+
+  int64_t number; /* seeds the noise. Negative: frames are counted from the last reset */
+  relume_encoding encoding;
+  relume_depth_kind depth_kind;
+  float exposure;        /* colour is multiplied by exposure / pre_exposure. If either, or the quotient, is */
+  float pre_exposure;    /* outside [2^-16, 2^14], the pass meters the frame instead */
+  float motion_scale[2]; /* turns a motion value into pixels of the motion image, y down */
+  float jitter[2];       /* in render pixels, as FSR takes it */
+  float camera_near;     /* for the disocclusion test, in either order; 0 if unknown */
+  float camera_far;
+} relume_frame;
+
+static inline relume_frame relume_frame_init(void) {
+  RELUME_DETAIL_BLANK(relume_frame, frame);
+  frame.number = -1;
+  frame.pre_exposure = 1;
+  frame.motion_scale[0] = frame.motion_scale[1] = 1;
+  return frame;
+}
+
+/* ---- Passes ---- */
+
+typedef int32_t relume_style;
+enum { RELUME_STYLE_DEFAULT = 0, RELUME_STYLE_NATURAL = 1, RELUME_STYLE_CINEMATIC = 2 };
+
+/* How linear colour becomes the picture that the network sees. */
+typedef int32_t relume_curve;
+enum {
+  RELUME_CURVE_REINHARD = 0,
+  RELUME_CURVE_SRGB = 1,
+  RELUME_CURVE_SHOULDER = 2,
+  RELUME_CURVE_SHOULDER_MAX = 3
+};
+
+/* What may change from frame to frame. */
+typedef struct relume_settings {
+  uint32_t struct_size;
+  relume_style style;     /* larger values count as cinematic */
+  float tone;             /* 0 to 2 */
+  float structure;        /* 0 to 2 */
+  float skin;             /* 0 to 2, or -1 to follow structure */
+  int32_t auto_mask;      /* the network finds skin by itself */
+  int32_t tone_channels;  /* 0 zeroes the network's two tone inputs */
+  float intensity;        /* 0 to 2; 0 leaves every bit alone */
+  float colour_strength;  /* 0 to 1; with the shoulder curves, 0 changes luminance only */
+  float head_scale;       /* 0 to 1: the factor on the network's colour output */
+  float model_resolution; /* 0.25 to 1: the network's picture as a share of each side */
+  relume_curve curve;
+  int32_t history;          /* 0: none is kept. In an offline pass every frame then stands alone */
+  int32_t clamp_off_screen; /* motion that leaves the picture takes the edge's history instead of none */
+  int32_t disocclusion;     /* no history where depth shows that the surface was hidden */
+} relume_settings;
+
+static inline relume_settings relume_settings_init(void) {
+  RELUME_DETAIL_BLANK(relume_settings, settings);
+  settings.tone = settings.structure = settings.intensity = settings.colour_strength = 1;
+  settings.skin = -1;
+  settings.auto_mask = settings.tone_channels = settings.history = 1;
+  settings.head_scale = 0.03125F;
+  settings.model_resolution = 1;
+  return settings;
+}
+
+typedef int32_t relume_mode;
+enum {
+  RELUME_MODE_OFFLINE = 0, /* no clock rules: every frame is processed, however long it takes */
+  RELUME_MODE_INLINE = 1,  /* real time: a frame gets its own residual within the wait limit, or none */
+  RELUME_MODE_ASYNC = 2    /* real time: a frame gets the newest finished residual at once, which lags */
+};
+
+typedef struct relume_pass_options {
+  uint32_t struct_size;
+  relume_mode mode;
+  uint32_t queue_length;  /* 1 to 16 unfinished jobs. When full, offline waits and real time skips */
+  uint32_t wait_limit_ms; /* 50 to 1000 */
+} relume_pass_options;
+
+static inline relume_pass_options relume_pass_options_init(void) {
+  RELUME_DETAIL_BLANK(relume_pass_options, options);
+  options.queue_length = 3;
+  options.wait_limit_ms = 200;
+  return options;
+}
+
+enum {
+  RELUME_REPORT_HISTORY = 1,     /* the previous frame's history was used */
+  RELUME_REPORT_ZERO_COPY = 2,   /* no image went through host memory */
+  RELUME_REPORT_METERED = 4,     /* the exposure is the pass's own */
+  RELUME_REPORT_ASYNC = 8,       /* the residual, and the figures below, are those of `residual_job` */
+  RELUME_REPORT_NOT_FINITE = 16, /* the network gave NaN or infinity; those pixels are unchanged */
+  RELUME_REPORT_RESET = 32       /* nothing carried over to this frame */
+};
+
+typedef struct relume_report {
+  uint32_t struct_size;
+  uint32_t flags; /* RELUME_REPORT_* */
+  uint64_t job;
+  uint64_t residual_job; /* whose residual the outputs hold; 0 if none */
+  uint32_t frame_number; /* that seeded the noise */
+  uint32_t model_width;
+  uint32_t model_height;
+  float exposure;
+  float encoded_mean; /* if metered */
+  float wait_ms;      /* by the device's clock: for `wait` and for uploads */
+  float device_ms;    /* from colour on the device to outputs on the device */
+  float network_ms;   /* the network's part of that */
+} relume_report;
+
+static inline relume_report relume_report_init(void) {
+  RELUME_DETAIL_BLANK(relume_report, report);
+  return report;
+}
+
+typedef int32_t relume_pass_state;
+enum { RELUME_PASS_RUNNING = 0, RELUME_PASS_SUSPENDED = 1, RELUME_PASS_STOPPED = 2 };
+
+typedef struct relume_statistics {
+  uint32_t struct_size;
+  relume_pass_state state;
+  uint64_t submitted; /* jobs: completed + timed_out + failed + in_flight */
+  uint64_t completed;
+  uint64_t timed_out;
+  uint64_t failed;
+  uint64_t in_flight;
+  uint64_t skipped;     /* frames that became no job */
+  uint64_t resets;      /* of the history, the first frame included */
+  uint64_t host_copies; /* images that went through host memory */
+  char reason[256];     /* why the latest frame was not enhanced; empty if it was */
+} relume_statistics;
+
+static inline relume_statistics relume_statistics_init(void) {
+  RELUME_DETAIL_BLANK(relume_statistics, statistics);
+  return statistics;
+}
+
+/* Loads the weights, which passes of one device and model share. `options` may be NULL. */
+RELUME_API relume_status relume_pass_create(relume_device* device, const relume_model* model,
+                                            const relume_pass_options* options, relume_pass** pass);
+
+/* For the frames submitted from now on. A value out of range is refused and nothing changes. */
+RELUME_API relume_status relume_pass_configure(relume_pass* pass, const relume_settings* settings);
+
+/* Optional: allocates what frames like this one need, so that the first is not late. It touches no pixel. */
+RELUME_API relume_status relume_pass_prepare(relume_pass* pass, const relume_frame* frame);
+
+/* Queues a frame. Jobs count from 1; `job` may be NULL. With any status but RELUME_OK there is no job:
+ * nothing will be written or signalled, and the caller shows its own frame. */
+RELUME_API relume_status relume_pass_submit(relume_pass* pass, const relume_frame* frame, uint64_t* job);
+
+/* The status of one of the last 64 jobs; 0 is the latest submitted. A real-time pass waits no longer than its
+ * limit, and then gives the job up. `report` may be NULL. */
+RELUME_API relume_status relume_pass_wait(relume_pass* pass, uint64_t job, relume_report* report);
+
+/* The same without waiting: it may return RELUME_PENDING. Job 0 is the latest finished. */
+RELUME_API relume_status relume_pass_poll(relume_pass* pass, uint64_t job, relume_report* report);
+
+/* Submits and waits. */
+RELUME_API relume_status relume_pass_run(relume_pass* pass, const relume_frame* frame, relume_report* report);
+RELUME_API relume_status relume_pass_statistics(const relume_pass* pass, relume_statistics* statistics);
+
+/* Finishes the jobs in flight first. */
+RELUME_API void relume_pass_release(relume_pass* pass);
+
+/* ---- Dumps ---- */
+
+/* Writes the next `frames` frames into an existing folder, starting with a reset so that they replay exactly.
+ */
+RELUME_API relume_status relume_pass_dump(relume_pass* pass, const char* folder, uint32_t frames);
+
+/* `path` is a dump's dlssnr_meta<job>.json. */
+RELUME_API relume_status relume_dump_load(const char* path, relume_dump** dump);
+
+/* The dumped frame, without outputs, and its settings. The pixels are the dump's, and colour is RGBA32F. */
+RELUME_API relume_status relume_dump_describe(const relume_dump* dump, relume_frame* frame,
+                                              relume_settings* settings);
+RELUME_API void relume_dump_release(relume_dump* dump);
+
+#ifdef __cplusplus
+}
+#endif
+
+#undef RELUME_DETAIL_BLANK
+
+#endif
