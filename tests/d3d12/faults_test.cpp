@@ -39,7 +39,7 @@ TEST_F(Faults, UnusableGpuIsFoundBeforeTheFirstFrame) {
     const char *script, *environment, *cause;
   } cases[] = {{"", "HIP_STANDIN_ARCH=gfx1030", "env: UNSUPPORTED GPU ARCHITECTURE gfx1030"},
                {"", "HIP_STANDIN_FAULT=launch", "cannot launch"},
-               {"radeon=7", "HIP_STANDIN_ARCH=gfx1201,gfx1201", "LUID"}};
+               {"radeon=7", "HIP_STANDIN_ARCH=gfx1201,gfx1201", "hip:1 is another"}};
   for (const auto& [script, environment, cause] : cases) {
     configure("Mode=offline");
     play(fmt::format("share {} frames=3", script), environment);
