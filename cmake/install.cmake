@@ -7,7 +7,10 @@ install(TARGETS relume_cli)
 install(TARGETS relume_shared EXPORT relume INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/relume TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC OPTIONAL)
+# The pages link to these.
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md TYPE DOC)
+install(DIRECTORY examples include TYPE DOC)
+install(FILES models/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/models)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 # These libraries are compiled into ours, so their notices travel with it.

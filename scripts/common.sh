@@ -2,6 +2,7 @@
 # What the scripts share. Sourcing this moves to the repository's root.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
+source scripts/chips.sh
 source scripts/packages.sh
 
 say() { printf '==> %s\n' "$*" >&2; }
@@ -56,6 +57,13 @@ install_packages() {
 
 launcher=()
 if have ccache; then launcher=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
+
+# configure_for CHIPS PRESET: CHIPS names a function of scripts/chips.sh.
+configure_for() {
+  local options
+  mapfile -t options < <("$1")
+  configure "$2" "${options[@]}"
+}
 
 # configure PRESET [CMAKE_OPTION...]
 configure() {

@@ -5,11 +5,12 @@ add_library(relume_test_support STATIC support/environment.cpp)
 target_include_directories(relume_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(relume_test_support PUBLIC relume_base GTest::gtest GTest::gmock)
 
-# relume_add_tests(NAME SOURCES ... LIBRARIES ... [PROPERTIES ...]) builds bin/test_NAME.
+# relume_add_tests(NAME [ONLY_ARRANGES] SOURCES ... LIBRARIES ... [PROPERTIES ...]) builds bin/test_NAME.
+# Tests that leave the computing to the product compile in half the time without optimising.
 function(relume_add_tests name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROPERTIES" ${ARGN})
+  cmake_parse_arguments(ARG ONLY_ARRANGES "" "SOURCES;LIBRARIES;PROPERTIES" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
-  target_compile_options(test_${name} PRIVATE -O1)
+  target_compile_options(test_${name} PRIVATE $<IF:$<BOOL:${ARG_ONLY_ARRANGES}>,-O0,-O1>)
   target_link_libraries(test_${name} PRIVATE relume_test_support GTest::gtest_main ${ARG_LIBRARIES})
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name} ${ARG_PROPERTIES})

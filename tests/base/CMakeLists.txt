@@ -1,1 +1,1 @@
-relume_add_tests(base SOURCES files_test.cpp)
+relume_add_tests(base ONLY_ARRANGES SOURCES files_test.cpp)

@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-relume_add_tests(bench SOURCES bench_test.cpp LIBRARIES relume_bench relume_test_command_line nlohmann_json::nlohmann_json)
+relume_add_tests(bench ONLY_ARRANGES SOURCES bench_test.cpp LIBRARIES relume_bench relume_test_command_line nlohmann_json::nlohmann_json)

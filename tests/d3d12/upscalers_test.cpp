@@ -29,7 +29,8 @@ TEST_F(Upscalers, DeclaredStatesAreTakenAsFsrTakesThem) {
       "output_state=generic frames=1 fsr=2.2 frames=1 output_state=writable fsr=api state=unnamed frames=1 ";
   configure(on_cpu);
   play(script + "set=Placement=after " + script);
-  EXPECT_EQ(changes(), "########.########.");
+  EXPECT_EQ(changes(), "###.####.###.####.");
+  EXPECT_THAT(log(), HasSubstr("depends on FSR's version"));
   EXPECT_THAT(log(), HasSubstr("unknown state 0x6"));
 }
 

@@ -1,4 +1,5 @@
 // The C API's contract: arguments, handles and the binary layout.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -14,6 +15,19 @@ namespace {
 using testing::HasSubstr;
 
 constexpr Size size{12, 8};
+
+TEST(Api, TheGuideListsEverySettingAndBackEnd) {
+  const std::string guide = content_of("docs/api.md");
+  std::string settings = "|---|---|---|\n";
+  for (const relume_setting_info& setting : api::list_settings()) {
+    const bool resets = (setting.flags & RELUME_SETTING_RESETS_HISTORY) != 0;
+    settings += fmt::format("| `{}` | `{}` | {} |\n", setting.name, setting.field, resets ? "yes" : "no");
+  }
+  EXPECT_THAT(guide, HasSubstr(settings + '\n'));
+  std::string backends = "Runs on .\n[-|]+\n";
+  for (const relume_backend_info& backend : api::list_backends()) backends += fmt::format(". `{}` [^\n]+\n", backend.name);
+  EXPECT_THAT(guide, testing::ContainsRegex(backends + '\n'));
+}
 
 TEST(Api, ChecksStructSizes) {
   const Rig rig;

@@ -1,3 +1,3 @@
 find_package(rapidcheck REQUIRED)
 
-relume_add_tests(plan SOURCES plan_test.cpp schedule_test.cpp LIBRARIES relume_plan rapidcheck)
+relume_add_tests(plan ONLY_ARRANGES SOURCES plan_test.cpp schedule_test.cpp LIBRARIES relume_plan rapidcheck)

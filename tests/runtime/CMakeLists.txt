@@ -1,4 +1,4 @@
-relume_add_tests(runtime SOURCES hip_test.cpp libraries_test.cpp queue_test.cpp
+relume_add_tests(runtime ONLY_ARRANGES SOURCES hip_test.cpp libraries_test.cpp queue_test.cpp
                  LIBRARIES relume_backends relume_pictures relume_standin_session)
 
 add_library(mock_cuda MODULE mock_cuda.cpp)

@@ -1,1 +1,1 @@
-relume_add_tests(setup SOURCES setup_test.cpp LIBRARIES relume_setup relume_inspect)
+relume_add_tests(setup ONLY_ARRANGES SOURCES setup_test.cpp LIBRARIES relume_setup relume_inspect)

@@ -1,1 +1,1 @@
-relume_add_tests(models SOURCES built_in_test.cpp light_test.cpp LIBRARIES relume_pass_rig relume_formats relume_standin_session)
+relume_add_tests(models ONLY_ARRANGES SOURCES built_in_test.cpp light_test.cpp LIBRARIES relume_pass_rig relume_formats relume_standin_session)

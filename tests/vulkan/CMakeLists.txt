@@ -19,7 +19,7 @@ set_target_properties(vulkan_standin PROPERTIES OUTPUT_NAME VkLayer_standin
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/standin)
 configure_file(standin_layer.json ${PROJECT_BINARY_DIR}/standin/vulkan/explicit_layer.d/standin.json COPYONLY)
 
-relume_add_tests(vulkan
+relume_add_tests(vulkan ONLY_ARRANGES
   SOURCES ../files/command_line.cpp fixture.cpp copy_shader_test.cpp layer_test.cpp modes_test.cpp
           neighbours_test.cpp programs_test.cpp
   LIBRARIES relume_test_pictures relume_files relume::static ${XCB_LIBRARY}

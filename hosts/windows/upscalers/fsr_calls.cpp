@@ -51,6 +51,7 @@ struct Layout {
   int size_at;  // in a resource
   int state_at;
   bool is_stand_alone_fsr2 = false;
+  bool may_be_first_sdk = false;
 
   enum Role { colour, depth, motion, exposure };
   [[nodiscard]] int output() const { return resource_count - 1; }
@@ -61,7 +62,7 @@ constexpr Layout ffx_api_layouts[] = {{16, 7, 48, 16, 40}};
 // The longer first: its eighth resource could pass for the tail of the shorter.
 constexpr Layout fsr3_layouts[] = {{0, 10, 176, 16, 40}, {0, 7, 176, 16, 40}};
 constexpr Layout fsr2_layouts[] = {
-    {0, 7, 56, 16, 36, true}, {0, 7, 184, 144, 164, true}, {0, 7, 176, 16, 40}};
+    {0, 7, 56, 16, 36, true}, {0, 7, 184, 144, 164, true}, {0, 7, 176, 16, 40, false, true}};
 
 struct TailStart {
   float jitter[2];
@@ -150,12 +151,13 @@ class Description {
 
   [[nodiscard]] std::span<const NamedState> states() const {
     if (layout_.is_stand_alone_fsr2) return fsr2_states;
-    // SDK 1.0 has the layout of its successors and other numbers. In theirs, this would be a writable input
-    // with an output in the common state.
-    const bool first_sdk = layout_.resource_bytes == 176 && state_value(layout_.output()) == 1 &&
-                           (state_value(Layout::colour) & 2) != 0;
-    if (first_sdk) return first_sdk_states;
-    return current_states;
+    // SDK 1.0 has the layout of its successors and other numbers. Its usual output would be in their common
+    // state, and its usual inputs writable. Without such an input, a guess could make a wrong barrier.
+    if (!layout_.may_be_first_sdk || state_value(layout_.output()) != 1) return current_states;
+    if (((state_value(Layout::colour) | state_value(Layout::depth) | state_value(Layout::motion)) & 2) == 0) {
+      fail(Fault::unsupported, "the game's FSR call has textures in an unknown state, which depends on FSR's version");
+    }
+    return first_sdk_states;
   }
 
   [[nodiscard]] DeclaredState state(int index) const {
