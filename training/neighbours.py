@@ -45,7 +45,8 @@ def next_average(colour: Tensor, recalled: Tensor) -> Tensor:
     ring = _around(colour, _RING)
     low, high = ring.amin(0).clamp(max=0), ring.amax(0).clamp(min=0)
     slack = 0.25 * (high - low)
-    return colour + (1 - NEW_FRAME_SHARE) * (recalled - colour).clamp(low - slack, high + slack)
+    past = (recalled - colour).clamp(low - slack, high + slack)
+    return colour + (1 - NEW_FRAME_SHARE) * past * (past.abs() >= 0.5 / 255)
 
 
 def task(colour: Tensor, recalled: Tensor, structure: float = 1) -> Task:

@@ -45,7 +45,7 @@ def light_case(weights: Weights, world: World) -> dict[str, Tensor]:
     colour = torch.cat([clip.colour for clip in clips])
     distance = torch.cat([clip.distance[..., 0] for clip in clips if clip.distance is not None]).half()
     slopes = torch.full((len(clips),), math.tan(math.radians(FIELD_OF_VIEW / 2)))
-    result = surroundings.task(colour, distance.float(), slopes).run(weights)
+    result = surroundings.task(colour, distance.float(), slopes, as_shown=True).run(weights)
     view = (result - colour).square().mean((1, 2, 3)).argmax()
     return {
         "frames.rgb8": to_bytes(colour[view]),

@@ -16,6 +16,10 @@ struct Gains : Map<Half4> {
     float weight;
   };
 
+  RELUME_PORTABLE void store(int x, int y, Rgb gain, float log_distance) const {
+    (*this)(x, y) = {lanes(gain.r, gain.g), lanes(gain.b, log_distance)};
+  }
+
   RELUME_PORTABLE void add(Sum& sum, int x, int y, float weight, float log_distance) const {
     const Half4 found = (*this)(clamp_x(x), clamp_y(y));
     const float gap = (found.a() - log_distance) * 8,
@@ -37,36 +41,72 @@ struct Gains : Map<Half4> {
   }
 };
 
-// Blends the gain with that of the same surface in earlier frames. Extent: the network's picture.
-struct SteadyGainStage {
-  static constexpr const char* kernel = "frame_steady_gain";
-  static constexpr float most_lag = 0.12F;  // in octaves; more would trail behind a moving shadow
+// Extent: the network's picture, as for the next two.
+struct TakeGainStage {
+  static constexpr const char* kernel = "frame_take_gain";
   Map<Half4> head;
   Map<Place> places;
-  History history;
-  float blend_scale;
   Readings* readings;
   Gains gains;
 
   RELUME_PORTABLE void operator()(int x, int y) const {
     const Half4 answer = head(x, y);
     const float distance = Place{places(x, y)}.distance();
-    const float log_distance = distance > 0 ? math::log2(distance) : float{Gains::sky};
     Rgb gain = each<in_range>(answer.rgb() + grey(answer.a()));
     if (!is_finite(answer.rgb()) || !math::is_finite(answer.a())) gain = {}, raise(readings->not_finite);
-
-    const Origin from = history.previous && readings->cut == 0 ? history.origin(x, y) : Origin{};
-    if (from.found) {
-      const Gains::Sum past = Gains{history.previous}.on_surface(from.position, log_distance);
-      const Rgb lag = math::reciprocal(past.weight + 1e-9F) * past.gain - gain;
-      gain = gain + blend_scale * math::saturate(4 * past.weight) * each<limited>(lag);
-    }
-    if (!(distance > 0)) gain = {};
-    gains(x, y) = {lanes(gain.r, gain.g), lanes(gain.b, log_distance)};
+    gains.store(x, y, distance > 0 ? gain : Rgb{}, distance > 0 ? math::log2(distance) : float{Gains::sky});
   }
 
  private:
   RELUME_PORTABLE static float in_range(float octaves) { return math::clamp(octaves, -4.0F, 2.0F); }
+};
+
+// The network's windows leave steps of a code or two, which show on a plain wall. This evens out small steps
+// within a surface, and leaves shadows alone.
+struct SmoothGainStage {
+  static constexpr const char* kernel = "frame_smooth_gain";
+  static constexpr float small_step = 0.07F;  // in octaves
+  Gains gains;
+  int stride;
+  Gains smoothed;
+
+  RELUME_PORTABLE void operator()(int x, int y) const {
+    const Half4 own = gains(x, y);
+    Gains::Sum sum{};
+    for (int tap = 0; tap < 25; ++tap) {
+      const int across = tap % 5 - 2, down = tap / 5 - 2;
+      const int at_x = gains.clamp_x(x + stride * across), at_y = gains.clamp_y(y + stride * down);
+      const float step = luminance(Half4{gains(at_x, at_y)}.rgb() - own.rgb()) * (1 / small_step);
+      const float nearness = (3 - math::abs(across)) * (3 - math::abs(down));
+      gains.add(sum, at_x, at_y, nearness * math::exp2(-step * step), own.a());
+    }
+    smoothed.store(x, y, math::reciprocal(sum.weight) * sum.gain, own.a());
+  }
+};
+
+// Blends the gain with that of the same surface in earlier frames.
+struct SteadyGainStage {
+  static constexpr const char* kernel = "frame_steady_gain";
+  static constexpr float most_lag = 0.12F;  // in octaves; more would trail behind a moving shadow
+  Gains gains;
+  History history;
+  float blend_scale;
+  const Readings* readings;
+  Gains steadied;
+
+  RELUME_PORTABLE void operator()(int x, int y) const {
+    const Half4 own = gains(x, y);
+    Rgb gain = own.rgb();
+    const Origin from = history.previous && readings->cut == 0 ? history.origin(x, y) : Origin{};
+    if (from.found) {
+      const Gains::Sum past = Gains{history.previous}.on_surface(from.position, own.a());
+      const Rgb lag = math::reciprocal(past.weight + 1e-9F) * past.gain - gain;
+      gain = gain + blend_scale * math::saturate(4 * past.weight) * each<limited>(lag);
+    }
+    steadied.store(x, y, gain, own.a());
+  }
+
+ private:
   RELUME_PORTABLE static float limited(float lag) {
     return math::clamp(lag, -float{most_lag}, float{most_lag});
   }

@@ -36,6 +36,8 @@
   X(relume::frame::HorizonStage, frame_horizons)                   \
   X(relume::frame::SumSurroundingsStage, frame_sum_surroundings)   \
   X(relume::frame::SurroundingLanesStage, frame_surrounding_lanes) \
+  X(relume::frame::TakeGainStage, frame_take_gain)                 \
+  X(relume::frame::SmoothGainStage, frame_smooth_gain)             \
   X(relume::frame::SteadyGainStage, frame_steady_gain)             \
   X(relume::frame::RelightStage, frame_relight)                    \
   X(relume::frame::ExportStage, frame_export)

@@ -49,10 +49,17 @@ class SurroundingsStep final : public ModelStep {
   }
 
   void record_head(Commands& commands) const override {
+    // The input and the normals have served by now.
+    const frame::Gains first{map<Half4>(input)}, second{map<Half4>(scratch, picture().area() * normals_at)};
     const frame::Gains gains{map<Half4>(history)};
-    commands.run(frame::SteadyGainStage{in_arena<Half4>(network().plan().head()), places(), past(),
-                                        to_float(model().blend_scale), inputs_.readings, gains},
-                 picture());
+    commands.run(
+        frame::TakeGainStage{in_arena<Half4>(network().plan().head()), places(), inputs_.readings, first},
+        picture());
+    commands.run(frame::SmoothGainStage{first, 3, second}, picture());
+    commands.run(frame::SmoothGainStage{second, 1, first}, picture());
+    commands.run(
+        frame::SteadyGainStage{first, past(), to_float(model().blend_scale), inputs_.readings, gains},
+        picture());
     const frame::Image& distances = frame_.images[depth];
     const float strength = frame_.head_strength() * (frame_.settings.light < 0 ? 1 : frame_.settings.light);
     commands.run(

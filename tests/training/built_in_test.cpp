@@ -129,7 +129,7 @@ TEST_F(Clarity, SettlesOnEqualFramesAfterOthers) {
   for (const std::uint32_t flags : {RELUME_FRAME_STILL, RELUME_FRAME_ESTIMATE_MOTION}) {
     enhance(read_frame("frames.rgb8", 0), nullptr, flags);
     const Pixels still = read_frame("frames.rgb8", 2);
-    for (int frame = 0; frame < 30; ++frame) enhance(still, nullptr, flags);
+    for (int frame = 0; frame < 20; ++frame) enhance(still, nullptr, flags);
     const Pixels late = enhance(still, nullptr, flags), later = enhance(still, nullptr, flags);
     for (std::size_t at = 0; at < late.size(); ++at) ASSERT_NEAR(late[at], later[at], 1) << at;
   }
@@ -149,8 +149,10 @@ TEST_F(Clarity, LeavesAGradientSmooth) {
 
 TEST_F(Clarity, StructureSetsTheStrength) {
   relume_settings settings = relume_settings_init();
+  settings.structure = 0;
+  EXPECT_EQ(enhance_with(settings), read_frame("frames.rgb8", 0));
   double weaker = 0;
-  for (const float structure : {0.0F, 0.5F, 1.0F}) {
+  for (const float structure : {0.5F, 1.0F, 2.0F}) {
     settings.structure = structure;
     const double change = rms_difference(enhance_with(settings), read_frame("frames.rgb8", 0));
     EXPECT_GT(change, 1.5 * weaker) << structure;
