@@ -46,7 +46,7 @@ def next_average(colour: Tensor, recalled: Tensor) -> Tensor:
     low, high = ring.amin(0).clamp(max=0), ring.amax(0).clamp(min=0)
     slack = 0.25 * (high - low)
     past = (recalled - colour).clamp(low - slack, high + slack)
-    return colour + (1 - NEW_FRAME_SHARE) * past * (past.abs() >= 0.5 / 255)
+    return colour + (1 - NEW_FRAME_SHARE) * functional.softshrink(past, 0.5 / 255)
 
 
 def task(colour: Tensor, recalled: Tensor, structure: float = 1) -> Task:

@@ -19,7 +19,7 @@ FORM = Form(
         "controls": "",
         "size": f"{WIDTH}x{HEIGHT}",
     },
-    blend_scale=0.8125,
+    blend_scale=0.875,
     lane_scales=(0.4,) * 16,
     head_scales=(0.02, 0.02, 0.02, 0.04),
 )

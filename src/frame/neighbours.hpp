@@ -142,7 +142,7 @@ struct FilterStage {
     if (next_history) {
       const Rgb slack = 0.25F * (high - low);
       const Rgb plausible = each<most>(low - slack, each<least>(past, high + slack));
-      next_history(x, y) = to_halves(now.own + (1 - new_frame_share) * each<if_visible>(plausible));
+      next_history(x, y) = to_halves(now.own + (1 - new_frame_share) * each<less_half_a_code>(plausible));
     }
     if (next_distance) next_distance(x, y) = history.distance_to_keep(x, y, readings->depth_kind);
     if (is_shrunk) {
@@ -153,9 +153,10 @@ struct FilterStage {
   }
 
  private:
-  // Otherwise a still picture would take a hundred frames to settle, and its roundings would flicker
-  // meanwhile.
-  RELUME_PORTABLE static float if_visible(float past) { return math::abs(past) < 0.5F / 255 ? 0 : past; }
+  // So a still picture settles within 18 frames. A mere decay never ends, and its roundings flicker.
+  RELUME_PORTABLE static float less_half_a_code(float past) {
+    return past - math::clamp(past, -0.5F / 255, 0.5F / 255);
+  }
   RELUME_PORTABLE static float least(float p, float q) { return math::at_most(p, q); }
   RELUME_PORTABLE static float most(float p, float q) { return math::at_least(p, q); }
 };

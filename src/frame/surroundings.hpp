@@ -71,13 +71,11 @@ struct HorizonStage {
           const float ahead = math::at_least(-toward.z, 0.0F) * math::reciprocal(2 * radius * pixel_slope);
           const float rise =
               math::at_least(sine * sine * math::reciprocal(1 + ahead * ahead) - horizon, 0.0F);
-          if (other.is_solid()) {
-            const Rgb code = other.colour();
-            bounce = bounce + rise * Rgb{code.r * code.r, code.g * code.g, code.b * code.b};
-            horizon += rise;
-          } else {
-            open_sky += rise;
-          }
+          const float solid_rise = other.is_solid() ? rise : 0;
+          const Rgb code = other.colour();
+          bounce = bounce + solid_rise * Rgb{code.r * code.r, code.g * code.g, code.b * code.b};
+          horizon += solid_rise;
+          open_sky += rise - solid_rise;
         }
         return horizon - start;
       };

@@ -8,6 +8,7 @@ namespace relume::jobs {
 
 LatestResidual::LatestResidual(const std::shared_ptr<Context>& context, const pass::Models& models)
     : device_(context->device()),
+      models_(models),
       network_(std::make_unique<JobQueue>(context, models, relume_pass_options_init(),
                                           std::chrono::steady_clock::now, /*logs=*/false)) {}
 
@@ -17,7 +18,6 @@ void LatestResidual::Residual::reserve(Device& device, const Frame& frame) {
   epoch = 0;
   pixels.reserve(device, frame.largest_size().area() * sizeof(frame::Half4));
   readings.reserve(device, sizeof(frame::Readings));
-  size = frame.size();
 }
 
 pass::KeptResidual LatestResidual::Residual::kept() const {
@@ -49,6 +49,7 @@ void LatestResidual::prepare(const Frame& frame) {
 
 void LatestResidual::capture(Commands& commands, const Frame& frame) {
   making_.epoch = epoch_;
+  making_.size = models_.kept_size(frame);
   captured_ = {.job = frame.job, .given = frame.given, .settings = frame.settings, .kept = making_.kept()};
   captured_.given.flags |= missed_;
   for (const Role role : pass::input_roles) {

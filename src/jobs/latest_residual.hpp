@@ -39,6 +39,7 @@ class LatestResidual {
   void capture(Commands& commands, const Frame& frame);
 
   Device& device_;
+  pass::Models models_;
   ByRole<pass::Reservation> copies_;
   Frame captured_;
   Residual making_, newest_;

@@ -43,6 +43,7 @@ class ColourStep final : public ModelStep {
 
   void record_head(Commands& commands) const override {
     frame::Delivery delivery = inputs_.delivery;
+    const bool exports = shrunk() && !(is_alone_ && delivery.kept && delivery.kept.size == picture());
     frame::ComposeStage stage{.source = frame_.source(),
                               .shrunk = shrunk(),
                               .head = in_arena<Half4>(network().plan().head()),
@@ -51,7 +52,7 @@ class ColourStep final : public ModelStep {
                               .readings = inputs_.readings,
                               .next_history = next_history(),
                               .next_distance = next_distance(),
-                              .kept_residual = shrunk() ? shrunk() : delivery.kept,
+                              .kept_residual = exports ? shrunk() : delivery.kept,
                               .outputs = delivery.outputs};
     // DLSS-NR grades what it stores as history, at the network's size.
     if (is_alone_) {
@@ -59,7 +60,7 @@ class ColourStep final : public ModelStep {
       stage.composition.grade = std::exchange(delivery.grade, {});
     }
     commands.run(stage, picture());
-    if (shrunk()) record_export(commands, shrunk(), delivery);
+    if (exports) record_export(commands, shrunk(), delivery);
   }
 
  private:

@@ -18,7 +18,7 @@ inline constexpr std::array output_roles{result, residual, used_exposure};
 template <class Value>
 using ByRole = std::array<Value, input_roles.size() + output_roles.size()>;
 
-// A residual at the caller's size, with the readings of the frame that it was made from.
+// A residual of Models::kept_size(), with the readings of the frame that it was made from.
 struct KeptResidual {
   frame::Map<frame::Half4> pixels;
   frame::Readings* readings = nullptr;

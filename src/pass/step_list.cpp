@@ -16,6 +16,13 @@ bool Models::wants_depth(const relume_settings& settings) const {
   return adds_light(settings) || (lists_light() && settings.light != 0);
 }
 
+Size Models::kept_size(const Frame& frame) const {
+  const Form& form = list.front()->form;
+  const bool is_alone = list.size() * frame.settings.passes == 1 && !adds_light(frame.settings);
+  return is_alone && form.lanes == Form::Lanes::colour && form.size.area() == 0 ? frame.model_size()
+                                                                                : frame.size();
+}
+
 bool Models::obey(std::string_view setting, const relume_settings& settings) const {
   if (setting == "tone" && settings.style != RELUME_STYLE_DEFAULT) return true;  // the strength of the grade
   return std::ranges::any_of(list, [&](const auto& model) {

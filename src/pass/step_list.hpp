@@ -21,6 +21,9 @@ struct Models {
   [[nodiscard]] bool adds_light(const relume_settings& settings) const;
   [[nodiscard]] bool wants_depth(const relume_settings& settings) const;
 
+  // A model of DLSS-NR's kind finishes its change at its own size if it runs alone.
+  [[nodiscard]] Size kept_size(const Frame& frame) const;
+
   // Whether a change of the setting could change the result.
   [[nodiscard]] bool obey(std::string_view setting, const relume_settings& settings) const;
 };

@@ -229,7 +229,9 @@ TEST_F(Video, TheManualsPipeKeepsColourAndSound) {
   const std::string page = content_of("docs/video.md");
   const std::size_t start = page.find("ffmpeg -i in.mkv");
   const std::string pipe = page.substr(start, page.find("```", start) - start);
-  for (const Words& tags : {Words{}, Words{"-vf", "scale=out_color_matrix=bt709", "-colorspace", "bt709"}}) {
+  for (const Words& tags :
+       {Words{}, Words{"-vf", "scale=out_color_matrix=bt709:flags=full_chroma_int+accurate_rnd",
+                       "-colorspace", "bt709"}}) {
     make("in.mkv", "color=0x20c040:s=96x64:d=0.2[out0];sine=d=0.2[out1]", tags);
     std::filesystem::remove(folder / "out.mkv");
     run({"sh", "-c", fmt::format("relume() {{ '{}' \"$@\" --intensity 0; }}\n{}", program(), pipe)});

@@ -152,7 +152,7 @@ TEST(Safetensors, NamesWhatIsWrong) {
   expect_change_refused("/__metadata__", "null", "no relume model");
   expect_change_refused("/__metadata__/format", R"("pt")", "no relume model");
   expect_change_refused("/__metadata__/format", R"("dlssnr-weights-1")", "give nvngx_dlssnr.dll instead");
-  expect_change_refused("/__metadata__/format_version", R"("2")", "format version \"2\"");
+  expect_change_refused("/__metadata__/format_version", R"("3")", "format version \"3\"");
   expect_change_refused("/__metadata__/name", "3", "must be a string");
   expect_change_refused("/__metadata__/topology", R"("tiny")", "the topology is not valid JSON");
   expect_change_refused("/__metadata__/topology", R"("{\"down\":[1],\"bottom\":4294967297,\"up\":[1]}")",

@@ -60,6 +60,27 @@ TEST_P(Dumps, ReplayToTheSamePicture) {
   }
 }
 
+// Release 0.1.0 wrote these from an 8-bit clip, with noise, history and estimated motion.
+TEST(StoredDumps, OfVersion1ReplayToWhatTheyShowed) {
+  Session replay(api::Device("reference"), api::Model::load(data_file("models/tiny-version1.safetensors")));
+  for (const std::string job : {"1", "2"}) {
+    const api::Dump dump(data_file("dumps/version1/dlssnr_meta" + job + ".json"));
+    Colours result({32, 24});
+    relume_frame frame = dump.frame();
+    frame.result = result;
+    replay.pass.configure(dump.settings());
+    replay.pass.run(frame);
+
+    const MappedFile out(data_file("dumps/version1/dlssnr_out" + job + ".raw"));
+    ASSERT_EQ(out.bytes().size(), result.size.area() * sizeof(frame::Rgb));
+    const auto* stored = reinterpret_cast<const frame::Rgb*>(out.bytes().data());
+    for (std::size_t index = 0; index < result.values.size(); ++index) {
+      const frame::Rgb error = frame::each<math::abs>(result.values[index].rgb - stored[index]);
+      ASSERT_LT(std::max({error.r, error.g, error.b}), 0.501F / 255) << job << ' ' << index;
+    }
+  }
+}
+
 TEST_P(Dumps, ThatAreDamagedAreRefusedByName) {
   Rig rig(GetParam());
   expect_refused(relume_pass_dump(rig.pass.get(), (folder / "none").c_str(), 1), RELUME_ERROR_FILE,

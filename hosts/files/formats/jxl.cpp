@@ -206,14 +206,6 @@ void describe(JxlEncoder* encoder, const Picture& picture) {
     info.alpha_exponent_bits = info.exponent_bits_per_sample;
   }
   check(JxlEncoderSetBasicInfo(encoder, &info));
-  if (picture.has_alpha && floats) {
-    JxlExtraChannelInfo alpha{};
-    JxlEncoderInitExtraChannelInfo(JXL_CHANNEL_ALPHA, &alpha);
-    alpha.bits_per_sample = info.alpha_bits;
-    alpha.exponent_bits_per_sample = info.alpha_exponent_bits;
-    alpha.alpha_premultiplied = JXL_TRUE;
-    check(JxlEncoderSetExtraChannelInfo(encoder, 0, &alpha));
-  }
   if (const std::string& profile = picture.colour.icc_profile; picture.colour.transfer == Transfer::profile) {
     check(JxlEncoderSetICCProfile(encoder, bytes_of(profile), profile.size()));
   } else {
@@ -229,6 +221,16 @@ void describe(JxlEncoder* encoder, const Picture& picture) {
   add("Exif", big_endian.bytes_of(4, 0), metadata.exif);
   add("xml ", "", metadata.xmp);
   add("free", "", metadata.job_mark);
+}
+
+// Only after the frame is added: libjxl 0.7 aborts on a frame whose alpha is known to be premultiplied.
+void say_premultiplied(JxlEncoder* encoder) {
+  JxlExtraChannelInfo alpha{};
+  JxlEncoderInitExtraChannelInfo(JXL_CHANNEL_ALPHA, &alpha);
+  alpha.bits_per_sample = 32;
+  alpha.exponent_bits_per_sample = 8;
+  alpha.alpha_premultiplied = JXL_TRUE;
+  check(JxlEncoderSetExtraChannelInfo(encoder, 0, &alpha));
 }
 
 std::vector<std::byte> without_alpha(const Picture& picture) {
@@ -258,6 +260,7 @@ std::string encode_jxl(const Picture& picture) {
   const std::vector<std::byte> rgb = picture.has_alpha ? std::vector<std::byte>() : without_alpha(picture);
   const std::span<const std::byte> pixels = picture.has_alpha ? picture.pixels() : rgb;
   check(JxlEncoderAddImageFrame(settings, &layout, pixels.data(), pixels.size()));
+  if (picture.has_alpha && picture.samples() == Samples::f32) say_premultiplied(encoder.get());
   JxlEncoderCloseInput(encoder.get());
 
   std::string file;

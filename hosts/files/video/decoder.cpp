@@ -29,6 +29,18 @@ Time seek_for(const Clip& clip, const Timeline& timeline, std::int64_t first) {
   return (times[first - 2] + times[first - 1]) / 2;
 }
 
+// ffmpeg 5.1 raises some alpha codes by one on the way to planes of 8-bit RGBA, so those are split here.
+bool comes_packed(const PixelLayout& layout) { return name_of(layout) == "gbrap"; }
+
+std::vector<std::byte> split_rgba(const std::vector<std::byte>& packed) {
+  std::vector<std::byte> planes;
+  planes.reserve(packed.size());
+  for (const std::size_t channel : {1, 2, 0, 3}) {
+    for (std::size_t at = channel; at < packed.size(); at += 4) planes.push_back(packed[at]);
+  }
+  return planes;
+}
+
 // Raw video has no times, so a filter prints each frame's among the messages before the frame goes out.
 Words decoding(const Clip& clip, Time seek) {
   const VideoFormat& format = clip.format;
@@ -37,7 +49,8 @@ Words decoding(const Clip& clip, Time seek) {
       "flags=bicubic+accurate_rnd+full_chroma_int,format={layout},settb=1/1000000,metadata=add:relume:1,"
       R"(metadata=print:relume:direct=1:file=pipe\\:2)",
       format.size.width, format.size.height, fmt::arg("range", format.is_full_range() ? "pc" : "tv"),
-      fmt::arg("matrix", format.matrix()), fmt::arg("layout", name_of(format.layout)));
+      fmt::arg("matrix", format.matrix()),
+      fmt::arg("layout", comes_packed(format.layout) ? "rgba" : name_of(format.layout)));
   Words command{"ffmpeg", "-v", "repeat+error", "-nostdin"};
   if (seek > Time{}) command += {"-ss", fmt::format("{}us", seek.count()), "-copyts", "-start_at_zero"};
   command +=
@@ -126,6 +139,7 @@ std::optional<VideoFrame> Decoder::read() {
     is_at_end_ = true;
     return std::nullopt;
   }
+  if (comes_packed(clip_.format.layout)) frame.planes = split_rgba(frame.planes);
   frame.time = std::max(*time, Time{});
   if (frames_++ > 0) longest_step_ = std::max(longest_step_, frame.time - last_time_);
   last_time_ = frame.time;
