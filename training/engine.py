@@ -28,7 +28,7 @@ class Engine(NamedTuple):
     model: str
 
     def enhance(self, *arguments: str | Path) -> None:
-        command = [self.program, "enhance", "--quiet", "--model", self.model, *arguments]
+        command: list[str | Path] = [self.program, "enhance", "--quiet", "--model", self.model, *arguments]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode != 0:
             raise ValueError(run.stderr.strip())

@@ -83,7 +83,8 @@ class Batch(NamedTuple):
 class Examples(Protocol):
     """Training material, kept on the device."""
 
-    kinds: tuple[str, ...]
+    @property
+    def kinds(self) -> tuple[str, ...]: ...
 
     def __len__(self) -> int: ...
 

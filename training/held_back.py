@@ -32,4 +32,7 @@ def plainly_lit_clips(world: World, count: int, frames: int, size: tuple[int, in
     colour = light.mixture(layers, torch.zeros_like(layers.distance, dtype=torch.bool), frames).plain
     motion = draw(world, views, frames, size, 1).motion.movedim(2, 4)
     fields = (to_bytes(colour) / 255).split(frames), motion, layers.distance.split(frames), slopes.tolist()
-    return [Clip(*clip, math.degrees(2 * math.atan(slope))) for *clip, slope in zip(*fields, strict=True)]
+    return [
+        Clip(plain, moves, distance, math.degrees(2 * math.atan(slope)))
+        for plain, moves, distance, slope in zip(*fields, strict=True)
+    ]

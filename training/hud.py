@@ -103,7 +103,7 @@ class _Hud:
         # Drawn large and reduced, letters can have any weight; drawn at their size, they are hinted.
         scale = random.choice([1, 4]) if smooth else 1
         weight = random.randint(0, size // 4) if scale > 1 else 0
-        backings = [[], [(0, 1, self.dark())], [(scale, 0, self.dark())]]
+        backings: list[list[tuple[int, int, Colour]]] = [[], [(0, 1, self.dark())], [(scale, 0, self.dark())]]
         for outline, drop, colour in [*random.choice(backings), (0, 0, self.ink())]:
             mask, pen = self.mask(scale)
             pen.fontmode = "L" if smooth else "1"

@@ -43,13 +43,15 @@ class World:
 
     def _pack_shapes(self, kinds: dict[str, list[Mesh]]) -> tuple[dict[str, list[Shape]], list[Tensor]]:
         shapes = {"box": [Shape(0, (1, 1, 1))]}
-        triangles, finishes, bounds = [], [], []
+        triangles, finishes = [], []
+        bounds: list[np.ndarray] = []
         for kind, meshes in kinds.items():
             for corners, normals, colours in meshes:
                 low, high = corners.min((0, 1)), corners.max((0, 1))
                 size = np.maximum(high - low, 1e-4)
                 local = (2 * corners - low - high) / size
-                shapes.setdefault(kind, []).append(Shape(len(bounds) + 1, tuple(size.tolist())))
+                width, depth, height = size.tolist()
+                shapes.setdefault(kind, []).append(Shape(len(bounds) + 1, (width, depth, height)))
                 bounds.append(np.hstack([local.min(1), local.max(1)]))
                 triangles.append(
                     np.hstack([local[:, 0], local[:, 1] - local[:, 0], local[:, 2] - local[:, 0]])

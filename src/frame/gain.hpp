@@ -142,12 +142,12 @@ struct RelightStage {
     Gains::Sum sum = gains.on_surface(position, log_distance);
     // The small picture may have missed a wire or a leaf here. It is sought further out, and else left alone.
     for (int index = 0; index < 16 && sum.weight < enough; index += 4) {
-      const float far = 1 + 0.25F * index, weight = 0.25F * (enough - sum.weight);
+      const float reach = 1 + 0.25F * index, weight = 0.25F * (enough - sum.weight);
       const auto look = [&](float across, float down) {
         gains.add(sum, static_cast<int>(position.x + across), static_cast<int>(position.y + down), weight,
                   log_distance);
       };
-      look(-far, 0), look(far, 0), look(0, -far), look(0, far);
+      look(-reach, 0), look(reach, 0), look(0, -reach), look(0, reach);
     }
     return math::reciprocal(sum.weight + nothing) * sum.gain;
   }

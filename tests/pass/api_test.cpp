@@ -25,7 +25,8 @@ TEST(Api, TheGuideListsEverySettingAndBackEnd) {
   }
   EXPECT_THAT(guide, HasSubstr(settings + '\n'));
   std::string backends = "Runs on .\n[-|]+\n";
-  for (const relume_backend_info& backend : api::list_backends()) backends += fmt::format(". `{}` [^\n]+\n", backend.name);
+  for (const relume_backend_info& backend : api::list_backends())
+    backends += fmt::format(". `{}` [^\n]+\n", backend.name);
   EXPECT_THAT(guide, testing::ContainsRegex(backends + '\n'));
 }
 

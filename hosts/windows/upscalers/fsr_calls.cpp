@@ -155,7 +155,8 @@ class Description {
     // state, and its usual inputs writable. Without such an input, a guess could make a wrong barrier.
     if (!layout_.may_be_first_sdk || state_value(layout_.output()) != 1) return current_states;
     if (((state_value(Layout::colour) | state_value(Layout::depth) | state_value(Layout::motion)) & 2) == 0) {
-      fail(Fault::unsupported, "the game's FSR call has textures in an unknown state, which depends on FSR's version");
+      fail(Fault::unsupported,
+           "the game's FSR call has textures in an unknown state, which depends on FSR's version");
     }
     return first_sdk_states;
   }

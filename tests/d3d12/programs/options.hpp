@@ -30,13 +30,17 @@ inline std::map<std::string, std::string> shape_options{
     {"devices", "1"}};
 
 inline std::map<std::string, std::string> frame_options{
-    {"dispatch_flags", "0"}, {"pre_exposure", "2"}, {"dynamic", "0"},  // the render size changes with every
-                                                                       // frame
-    {"foreign", "no"},  // "zeros" or "objects": what FSR gets for textures, while the scene goes to the back
-                        // buffer
+    {"dispatch_flags", "0"},
+    {"pre_exposure", "2"},
+    {"dynamic", "0"},  // the render size changes with every frame
+    // "zeros" or "objects": what FSR gets for textures, while the scene goes to the back buffer
+    {"foreign", "no"},
     {"textures", "1"},  // for the colour, used in turn
     {"lists", "1"},     // 2: each view is submitted by itself
-    {"presents", "1"},       {"save", "1"},         {"submit", "1"},  {"threaded", "0"},
+    {"presents", "1"},
+    {"save", "1"},
+    {"submit", "1"},
+    {"threaded", "0"},
     {"chain", "window"},     // or "core" or "composition"
     {"factory", "import"}};  // "saved": by a pointer from before the proxy was loaded
 
