@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from . import native, scenes
@@ -44,7 +45,7 @@ class World:
     def _pack_shapes(self, kinds: dict[str, list[Mesh]]) -> tuple[dict[str, list[Shape]], list[Tensor]]:
         shapes = {"box": [Shape(0, (1, 1, 1))]}
         triangles, finishes = [], []
-        bounds: list[np.ndarray] = []
+        bounds: list[NDArray[np.float64]] = []
         for kind, meshes in kinds.items():
             for corners, normals, colours in meshes:
                 low, high = corners.min((0, 1)), corners.max((0, 1))

@@ -42,7 +42,9 @@ class Frames : public D3d12 {
       if (found[number] == '.') continue;
       // The scene moves, so a frame's own job is the one with its input.
       const Frame changed = frame(number);
-      while (psnr(changed.original, dumped_pixels("in", jobs.at(index))) != INFINITY) ++index;
+      while (index < jobs.size() && psnr(changed.original, dumped_pixels("in", jobs[index])) != INFINITY)
+        ++index;
+      ASSERT_LT(index, jobs.size()) << "no dump of frame " << number << " in " << found << '\n' << log();
       EXPECT_GE(psnr(changed.shown, expected.at(index)), 45) << "frame " << number;
     }
   }
@@ -159,7 +161,7 @@ TEST_F(Frames, BackBufferWithoutFsrThroughResizes) {
 TEST_F(Frames, ZeroCopyInlineThroughFlags) {
   SKIP_WITHOUT_RADEON();
   configure("WaitLimitMs=1000 DumpFrames=1000");
-  play("share until=4", real_model);
+  play("share until=4 logged=spin", real_model);
   expect_right_or_untouched();
   EXPECT_THAT(log(),
               AllOf(HasSubstr("interop: inputs shared (zero-copy), output shared (zero-copy); mode inline"),
@@ -214,7 +216,7 @@ TEST_F(Frames, OverlayTakesKeysAndMouseAndSaves) {
   play(
       "fsr=none colour=28 width=400 height=560 frames=1 key=35 frames=2 key=40 key=40 key=40 key=40 key=40 "
       "key=37 "
-      "frames=1 save=0 mouse=250,210,0 frames=1 mouse=250,210,1 frames=1 mouse=250,210,0 frames=1 "
+      "frames=1 save=0 mouse=250,256,0 frames=1 mouse=250,256,1 frames=1 mouse=250,256,0 frames=1 "
       "key=38 key=38 key=38 key=38 key=38 key=13 save=1 frames=1 key=35 frames=1 saved=Enabled=on "
       "key=19 frames=2 saved=Enabled=off");
   EXPECT_THAT(changes(), ContainsRegex("^\\..#####\\.$"));

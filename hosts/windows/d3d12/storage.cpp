@@ -1,5 +1,7 @@
 #include "windows/d3d12/storage.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <utility>
 
@@ -50,17 +52,23 @@ Slots::Slots(ID3D12Device* device, const api::Device* importer, std::size_t slot
                           importer != nullptr ? Memory::shared : Memory::host)) {
   if (importer == nullptr) {
     host_ = map(buffer());
-    return;
+  } else {
+    handle_ = share(device, buffer());
+    const D3D12_RESOURCE_DESC description = buffer_->GetDesc();
+    relume_external_memory memory = relume_external_memory_init();
+    memory.type = RELUME_MEMORY_D3D12_RESOURCE;
+    memory.handle = reinterpret_cast<std::intptr_t>(handle_.get());
+    memory.allocation_bytes = device->GetResourceAllocationInfo(0, 1, &description).SizeInBytes;
+    memory.bytes = description.Width;
+    memory.dedicated = 1;
+    imported_ = api::Buffer(*importer, memory);
   }
-  handle_ = share(device, buffer());
-  const D3D12_RESOURCE_DESC description = buffer_->GetDesc();
-  relume_external_memory memory = relume_external_memory_init();
-  memory.type = RELUME_MEMORY_D3D12_RESOURCE;
-  memory.handle = reinterpret_cast<std::intptr_t>(handle_.get());
-  memory.allocation_bytes = device->GetResourceAllocationInfo(0, 1, &description).SizeInBytes;
-  memory.bytes = description.Width;
-  memory.dedicated = 1;
-  imported_ = api::Buffer(*importer, memory);
+  // Wine's Direct3D 12 leaves new memory as it was, and what lies there could pass for a token.
+  constexpr std::array<std::byte, SlotLayout::residual> zeros{};
+  for (int slot = 0; slot < slot_count; ++slot) {
+    if (imported_) imported_.write(slot * slot_bytes_, zeros.data(), zeros.size());
+    if (host_ != nullptr) std::ranges::copy(zeros, host_ + slot * slot_bytes_);
+  }
 }
 
 void Slots::mark_done(int slot, std::uint32_t token) const {
