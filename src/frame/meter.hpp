@@ -66,7 +66,7 @@ struct Histogram {
   }
 
   RELUME_PORTABLE void add(int row, int level, float pixels) const {
-    const auto count = static_cast<std::uint32_t>(whole_pixel * pixels + 0.5F);
+    const auto count = static_cast<std::uint32_t>(math::floor(whole_pixel * pixels + 0.5F));
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
     atomicAdd(&in_row(row, level), count);
 #else

@@ -78,8 +78,9 @@ struct PlaceStage {
     Vector normal{};
     if (solid) normal = given_normal(x, y);
     if (solid && !(dot(normal, normal) > 0.5F)) {
-      const int across = math::at_least(static_cast<int>(view.depth.texels_per_pixel.x + 0.5F), 1);
-      const int down = math::at_least(static_cast<int>(view.depth.texels_per_pixel.y + 0.5F), 1);
+      const int across =
+          math::at_least(static_cast<int>(math::floor(view.depth.texels_per_pixel.x + 0.5F)), 1);
+      const int down = math::at_least(static_cast<int>(math::floor(view.depth.texels_per_pixel.y + 0.5F)), 1);
       normal = unit(cross(tangent(column, row, across, 0, distance, kind),
                           tangent(column, row, 0, down, distance, kind)));
     }

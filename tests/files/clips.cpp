@@ -40,7 +40,7 @@ std::vector<double> Video::times(const std::string& name, const std::string& str
   const std::string text = probe(name, "frame=best_effort_timestamp_time", streams);
   std::vector<double> found;
   for (std::size_t at = 0; (at = text.find("time=", at)) != std::string::npos;)
-    found.push_back(std::atof(&text[at += 5]));
+    found.push_back(std::strtod(&text[at += 5], nullptr));
   return found;
 }
 

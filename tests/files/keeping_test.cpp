@@ -75,7 +75,8 @@ TEST_F(Keeping, HiddenPixelsHaveNoEffect) {
     Picture picture = scene({48, 32}, Samples::u8, true);
     const auto codes = picture.pixels<std::uint8_t>();
     const auto is_inside = [](std::size_t at) {
-      return std::hypot(at / 4 % 48 - 24.0, at / 192 - 16.0) < 12;
+      const std::size_t x = at / 4 % 48, y = at / 192;
+      return std::hypot(x - 24.0, y - 16.0) < 12;
     };
     for (std::size_t at = 0; at < codes.size(); ++at) {
       if (!is_inside(at)) codes[at] = at % 4 == 3 ? 0 : 255 * hidden;

@@ -45,7 +45,7 @@ TEST_P(GeneratedClip, KeepsItsTimesSamplesTagsAndStreams) {
 
   EXPECT_EQ(untouched({"a.mkv", "--codec", "ffv1", "-o", "b.mkv"}).errors, "");
   std::vector<double> wanted = times("a.mkv");
-  const double start = std::atof(probe("a.mkv", "format=start_time", "").substr(18).c_str());
+  const double start = std::stod(probe("a.mkv", "format=start_time", "").substr(18));
   for (double& time : wanted) time -= start;
   EXPECT_THAT(times("b.mkv"), near(wanted, 0.0011));
   EXPECT_EQ(digests("b.mkv"), digests("a.mkv"));

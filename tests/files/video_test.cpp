@@ -136,7 +136,9 @@ TEST_F(Video, IsTrimmedByTimeOrByFrameWithItsSound) {
     for (const Words& range : {Words{"--from", "1.7", "--to", "0:02.9"}, Words{"--frames", "18-29"}}) {
       untouched(Words{name, "--codec", "ffv1", "-o", "b.mkv"} + range);
       EXPECT_EQ(digests("b.mkv"), Words(all.begin() + 17, all.begin() + 29)) << name;
-      EXPECT_NEAR(times("b.mkv", "a").front(), times("b.mkv").front(), 0.03);
+      // By its packet, since a newer decoder drops the first one of AAC.
+      const std::string first_sound = probe("b.mkv", "packet=pts_time", "a");
+      EXPECT_NEAR(std::stod(first_sound.substr(first_sound.find('=') + 1)), times("b.mkv").front(), 0.03);
       EXPECT_NEAR(times("b.mkv", "a").back(), times("b.mkv").front() + 1.2, 0.05);
     }
   }

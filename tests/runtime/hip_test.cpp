@@ -134,7 +134,7 @@ TEST_F(Hip, AnImportLeavesNoDescriptorOpen) {
     return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
   };
   const auto before = open_files();
-  device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 0, 8});
+  std::ignore = device->import_memory({MemoryHandleType::opaque_fd, buffer.descriptor(), 4096, 0, 8});
   EXPECT_EQ(open_files(), before);
 }
 

@@ -11,7 +11,6 @@ namespace relume::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 TEST_F(Layer, EnhancesEveryWindowOfEveryDevice) {
   START_DISPLAY();

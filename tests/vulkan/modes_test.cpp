@@ -7,7 +7,6 @@ namespace relume::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 TEST_F(Offscreen, AsyncNeverWaitsForTheProgramsFrame) {
   environment.emplace_back("VULKAN_STANDIN=offscreen waits");

@@ -136,7 +136,7 @@ std::size_t count_view_layers(const std::vector<Group>& groups) {
 
 std::optional<ExrLayer> find_layer(const std::vector<ExrPart>& parts, const LayerQuery& query) {
   std::vector<Group> groups = groups_of(parts);
-  const std::optional<ExrLayer> lone = only_channel(groups);
+  std::optional<ExrLayer> lone = only_channel(groups);
   const bool may_borrow =
       query.content == Content::colour || query.only_content || count_view_layers(groups) < 2;
   std::erase_if(groups, [&](const Group& group) {

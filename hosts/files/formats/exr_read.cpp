@@ -50,7 +50,7 @@ void read_chroma(MemoryInput& stream, Picture& picture) {
 }
 
 std::optional<Placement> placement_of(const Imf::Header& header) {
-  const Box data = header.dataWindow(), frame = header.displayWindow();
+  const Box &data = header.dataWindow(), &frame = header.displayWindow();
   if (data == frame) return std::nullopt;
   return Placement{
       {frame.size().x + 1, frame.size().y + 1}, data.min.x - frame.min.x, data.min.y - frame.min.y};

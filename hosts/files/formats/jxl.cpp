@@ -180,7 +180,7 @@ class Reader {
 
   JxlThreadParallelRunnerPtr threads_ = threads();
   JxlDecoderPtr decoder_ = JxlDecoderMake(nullptr);
-  JxlBasicInfo info_{};
+  JxlBasicInfo info_{.orientation = JXL_ORIENT_IDENTITY};
   Picture picture_;
   bool whole_ = false;
   std::string exif_, xmp_;

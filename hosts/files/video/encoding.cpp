@@ -129,7 +129,9 @@ Encoding::Encoding(const Footage& footage, const std::filesystem::path& path, co
         tick_ = tick;
         const std::string cause = try_out();
         if (cause.empty()) return;
-        if (first_cause.empty()) first_cause = cause;
+        // A loss says more than ffmpeg's complaint about a format that was only tried to avoid it.
+        const bool says_more = cause.starts_with("it would lose") && options.encoder_options.empty();
+        if (first_cause.empty() || says_more) first_cause = cause;
       }
     }
   }
@@ -246,6 +248,8 @@ Words Encoding::output(int index) const {
   Words words{option("filter"), filters(), option("fps_mode"), "passthrough"};
   words += {option("enc_time_base"), fmt::format("{}/{}", tick_.numerator, tick_.denominator)};
   if (!encoder_.name.empty()) words += {option("c"), encoder_.name};
+  // Without this, newer versions convert to the range that they think usual for the encoder.
+  if (stored_.layout.model == Model::yuv && stored_.is_full_range()) words += {option("color_range"), "pc"};
   if (lower_extension(path_) == ".png") words += {"-f", "apng"};
   if (lower_extension(path_) == ".y4m") words += {"-strict", "unofficial"};  // for more than 8 bits
   const bool is_quicktime = lower_extension(path_) == ".mp4" || lower_extension(path_) == ".mov";

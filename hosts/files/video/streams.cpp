@@ -48,7 +48,8 @@ bool works(const Way& way, const ClipStream& stream, const Clip& clip, const fs:
   const AtomicFile trial(result);
   Words command{"ffmpeg",       "-v", "error",           "-nostdin",      "-i",
                 url_of(sample), "-i", url_of(clip.path), "-map_chapters", "-1"};
-  command += {"-map", "0:v:0", "-c:0", "copy", "-map", fmt::format("1:{}", stream.index), "-frames:1", "30"};
+  command += {"-map", "0:v:0", "-c:0", "copy", "-map", fmt::format("1:{}", stream.index)};
+  if (!stream.is_cover()) command += {"-frames:1", "30"};  // at a cover's end, ffmpeg would end the video too
   if (!run_to_end(command + way.words(1) + Words{"-y", url_of(trial.temporary())}).succeeded) return false;
   const Clip found = probe_clip(trial.temporary());
   return std::ranges::any_of(found.streams, [&](const ClipStream& each) {

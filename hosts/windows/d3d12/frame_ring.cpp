@@ -289,8 +289,9 @@ void FrameRing::note_outcome(const FrameSlot& frame) {
     return frame.view->finished(outcome);
   }
   if (outcome.status == RELUME_OK && words.applied != frame.token) outcome.status = RELUME_TIMED_OUT;
-  if (outcome.status == RELUME_TIMED_OUT && (++time_outs_ <= 3 || time_outs_ % 100 == 0)) {
-    log_.line(lines::time_outs, time_outs_);
+  if (outcome.status == RELUME_TIMED_OUT) {
+    ++time_outs_;
+    if (time_outs_ <= 3 || time_outs_ % 100 == 0) log_.line(lines::time_outs, time_outs_);
   }
   if (outcome.status == RELUME_OK && !frame.awaited && !std::exchange(logged_spin_, true)) {
     log_.line(lines::spin, words.polls.load(), outcome.report.device_ms);

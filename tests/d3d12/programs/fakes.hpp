@@ -13,7 +13,7 @@ namespace relume::test {
 // An engine's own object, or another tool's wrapper: no method of it may be called.
 inline void* forbidden_object() {
   static std::array<void (*)(), 128> methods;
-  static void* object = methods.data();
+  static void* object = static_cast<void*>(methods.data());
   methods.fill([] {
     std::puts("game: a method of a foreign object was called");
     std::fflush(stdout);

@@ -56,8 +56,8 @@ class GpuNetwork final : public Network {
 
   void run(Commands& commands) override {
     auto& queue = static_cast<GpuQueue&>(commands);
-    if (runs_until_update_ > 0 && --runs_until_update_ == 0 && graph_ && !graph_->update(launches_))
-      graph_.reset();
+    if (runs_until_update_ == 1 && graph_ && !graph_->update(launches_)) graph_.reset();
+    if (runs_until_update_ > 0) --runs_until_update_;
     if (graph_ && runs_until_update_ == 0) return queue.launch(*graph_);
     for (const Launch& launch : launches_) queue.launch(launch);
   }
