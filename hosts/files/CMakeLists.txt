@@ -40,4 +40,5 @@ target_link_libraries(relume_files
 
 # Most of this code only arranges the work, and the first build should be short.
 target_compile_options(relume_files PRIVATE -O1)
-set_source_files_properties(hidden_pixels.cpp stillness.cpp video/planes.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(hidden_pixels.cpp stillness.cpp video/planes.cpp
+  PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

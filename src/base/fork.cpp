@@ -13,10 +13,13 @@ namespace {
 std::atomic<int> forks = 0;
 
 #ifndef _WIN32
-// The forking thread would wait for its OpenMP threads for ever. New threads get new ones.
+
 [[maybe_unused]] const int watching = pthread_atfork(nullptr, nullptr, [] {
   ++forks;
+#ifndef KMP_VERSION_MAJOR  // LLVM's runtime copes by itself, and holds its locks at this point
+  // The forking thread would wait for its OpenMP threads for ever. New threads get new ones.
   omp_set_num_threads(1);
+#endif
 });
 #endif
 
