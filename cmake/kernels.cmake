@@ -1,5 +1,6 @@
 # Compiles the GPU kernels to one code object an architecture, and embeds code objects in a target.
 include_guard(GLOBAL)
+include(${CMAKE_CURRENT_LIST_DIR}/include_bytes.cmake)
 
 set(RELUME_CUDA_ARCHITECTURES "80;86;89;90;120" CACHE STRING "NVIDIA compute capabilities to build for")
 set(RELUME_HIP_ARCHITECTURES "gfx1100;gfx1101;gfx1102;gfx1103;gfx1150;gfx1151;gfx1152;gfx1153;gfx1200;gfx1201"
@@ -102,10 +103,6 @@ endfunction()
 # relume_embed_code_objects(TARGET FUNCTION [ARCHITECTURE FAMILY FILE]...) defines
 # `std::span<const CodeObject> relume::gpu::FUNCTION()` in the target.
 function(relume_embed_code_objects target function)
-  set(section ".rodata")
-  if(WIN32)
-    set(section ".rdata")
-  endif()
   set(count 0)
   set(images "")
   set(entries "")
@@ -113,9 +110,7 @@ function(relume_embed_code_objects target function)
   while(ARGN)
     list(POP_FRONT ARGN architecture family file)
     set(begin relume_${function}_${count})
-    string(APPEND images
-           "asm(\".section ${section}\\n.balign 256\\n${begin}:\\n.incbin \\\"${file}\\\"\\n${begin}_end:\\n.text\");\n"
-           "extern \"C\" const std::byte ${begin}[], ${begin}_end[];\n")
+    relume_include_bytes(images ${begin} ${file} std::byte)
     string(APPEND entries "      {\"${architecture}\", Family::${family}, {${begin}, ${begin}_end}},\n")
     list(APPEND files ${file})
     math(EXPR count "${count} + 1")

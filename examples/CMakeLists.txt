@@ -1,4 +1,4 @@
-# Both use only the public headers and the shared library.
+# All use only the public headers and the shared library.
 add_executable(example_host_memory host_memory.c)
 target_link_libraries(example_host_memory PRIVATE relume::relume)
 
@@ -6,6 +6,16 @@ find_package(Vulkan QUIET)
 if(Vulkan_FOUND)
   add_executable(example_vulkan vulkan/gpu.cpp vulkan/main.cpp)
   target_link_libraries(example_vulkan PRIVATE relume::relume Vulkan::Vulkan)
+  if(RELUME_HAS_VULKAN)
+    add_executable(example_vulkan_engine vulkan_engine/engine.cpp vulkan_engine/main.cpp)
+    foreach(shader scene.vert scene.frag)
+      add_custom_command(OUTPUT ${shader}.inc DEPENDS vulkan_engine/${shader} VERBATIM
+        COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${shader}.inc ${CMAKE_CURRENT_SOURCE_DIR}/vulkan_engine/${shader})
+      target_sources(example_vulkan_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${shader}.inc)
+    endforeach()
+    target_include_directories(example_vulkan_engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(example_vulkan_engine PRIVATE relume::relume Vulkan::Vulkan)
+  endif()
 else()
   message(STATUS "No Vulkan headers: leaving out example_vulkan")
 endif()

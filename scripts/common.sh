@@ -55,6 +55,9 @@ install_packages() {
     die "could not install ${offered[*]}"
 }
 
+# Without it the build goes on, and says which of Vulkan's tiers it leaves out.
+fetch_glslang() { scripts/glslang || say "Going on with the system's glslang"; }
+
 launcher=()
 if have ccache; then launcher=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
 

@@ -17,3 +17,10 @@ private_apt() {
   { "${apt[@]}" update && "${apt[@]}" "${@:3}"; } >&2 || die "could not fetch from Debian's $2: ${*:3}"
   rm -r "$state"
 }
+
+# unpack_from_testing FOLDER PACKAGE...: with all that they depend on, the C library and its loader included.
+unpack_from_testing() (
+  mkdir -p "$1/partial" && cd "$1"
+  private_apt deb forky --yes --download-only --no-install-recommends -o Dir::Cache::archives="$PWD" install "${@:2}"
+  for package in *.deb; do dpkg-deb --extract "$package" . && rm "$package"; done
+)

@@ -13,7 +13,8 @@ function(relume_add_tests name)
   target_compile_options(test_${name} PRIVATE $<IF:$<BOOL:${ARG_ONLY_ARRANGES}>,-O0,-O1>)
   target_link_libraries(test_${name} PRIVATE relume_test_support GTest::gtest_main ${ARG_LIBRARIES})
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name} ${ARG_PROPERTIES})
+                       WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name}
+                       ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache ${ARG_PROPERTIES})
 endfunction()
 
 file(GLOB subjects CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*/CMakeLists.txt)

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .check import is_network
-from .code_object import Kernel, read_kernels
+from .code_object import Instruction, read_kernels
 from .walk import walk
 
 PRODUCTS_IN_A_WMMA = 16 * 16 * 16
@@ -44,8 +44,7 @@ class Cost:
     vector: int = 0
     milliseconds: float = 0
 
-    def add_launch(self, card: Card, kernel: Kernel, waves: int, arguments: bytes) -> None:
-        path = list(walk(kernel, arguments))
+    def add_launch(self, card: Card, path: list[Instruction], waves: int) -> None:
         matrix = [card.wmma_cycles[each.name.rpartition("_")[2]] for each in path if each.is_matrix]
         vector = sum(each.is_vector for each in path)
         self.launches += 1
@@ -80,8 +79,19 @@ def costs_of(card: Card, build: Path, size: str) -> dict[str, Cost]:
         name, groups, threads, arguments = line.split()
         if is_network(kernels[name]):
             waves = int(groups) * int(threads) // 32
-            costs[name].add_launch(card, kernels[name], waves, bytes.fromhex(arguments))
+            costs[name].add_launch(card, list(walk(kernels[name], bytes.fromhex(arguments))), waves)
     return costs
+
+
+def print_costs(card: Card, costs: dict[str, Cost]) -> None:
+    print(f"{card.name:26} launches  vector/WMMA  estimated ms")
+    for name, cost in costs.items():
+        ratio = f"{cost.vector / cost.wmma:.1f}" if cost.wmma else ""
+        print(f"  {name:24} {cost.launches:8} {ratio:>12} {cost.milliseconds:13.2f}")
+    total = sum(cost.milliseconds for cost in costs.values())
+    products = sum(cost.wmma for cost in costs.values()) * PRODUCTS_IN_A_WMMA
+    work = f" for {products / 1e9:.0f} GMAC" if products else ""
+    print(f"ESTIMATE, not a measurement: {total:.1f} ms of instructions{work}\n")
 
 
 def main() -> None:
@@ -90,13 +100,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     options = parser.parse_args()
     for card in CARDS:
-        costs = costs_of(card, options.build, options.size)
-        print(f"{card.name:26} launches  vector/WMMA  estimated ms")
-        for name, cost in costs.items():
-            print(f"  {name:24} {cost.launches:8} {cost.vector / cost.wmma:12.1f} {cost.milliseconds:13.2f}")
-        total = sum(cost.milliseconds for cost in costs.values())
-        products = sum(cost.wmma for cost in costs.values()) * PRODUCTS_IN_A_WMMA
-        print(f"ESTIMATE, not a measurement: {total:.1f} ms of instructions for {products / 1e9:.0f} GMAC\n")
+        print_costs(card, costs_of(card, options.build, options.size))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from .code_object import Instruction, Kernel
 
-ARGUMENTS_ADDRESS = 1 << 40
+ARGUMENTS_ADDRESS = 1 << 30  # only its low word counts
 ALL_LANES = 0xFFFFFFFF
 LONGEST_PATH = 1_000_000
 
@@ -48,10 +48,11 @@ def _signed(value: int) -> int:
 
 
 class _Wave:
-    def __init__(self, arguments: bytes) -> None:
+    def __init__(self, arguments: bytes, registers: dict[str, int]) -> None:
         self.arguments = arguments
         self.words: dict[str, int | None] = {}
-        self.write("s[0:1]", ARGUMENTS_ADDRESS)
+        for operand, value in registers.items():
+            self.write(operand, value)
 
     def read(self, operand: str) -> int | None:
         if operand in ("exec_lo", "null"):
@@ -96,8 +97,8 @@ class _Wave:
             self.write("scc", None if result is None else int(result & ALL_LANES != 0))
 
     def result_of(self, name: str, values: list[int]) -> int | None:
-        if name.startswith("s_load_b"):
-            offset = sum(values) - ARGUMENTS_ADDRESS
+        if name.startswith(("s_load_b", "s_load_dword")):
+            offset = (sum(values) & ALL_LANES) - ARGUMENTS_ADDRESS
             inside = 0 <= offset < len(self.arguments)
             return int.from_bytes(self.arguments[offset:], "little") if inside else None
         if name.startswith(("s_movk", "s_addk", "s_mulk", "s_cmpk")) and name.endswith("i32"):
@@ -120,9 +121,10 @@ class _Wave:
         return None
 
 
-def walk(kernel: Kernel, arguments: bytes) -> Iterator[Instruction]:
+def walk(kernel: Kernel, arguments: bytes, registers: dict[str, int] | None = None) -> Iterator[Instruction]:
+    """`registers` are those that are known at the start, if not as HIP has them."""
     positions = kernel.positions()
-    wave = _Wave(arguments)
+    wave = _Wave(arguments, registers or {"s[0:1]": ARGUMENTS_ADDRESS})
     index = 0
     for _ in range(LONGEST_PATH):
         instruction = kernel.instructions[index]

@@ -43,6 +43,12 @@ std::shared_ptr<View> GameDevice::begin_frame(const void* key) {
     session_.skip_frame(stopped ? statistics.reason : "jobs keep timing out, so the pass is resting");
     return nullptr;
   }
+  if (view->is_too_slow()) {
+    session_.skip_frame(
+        fmt::format("the pass takes over {} ms a frame on this GPU, so it is off until a setting changes",
+                    view->time_limit_ms()));
+    return nullptr;
+  }
   start_dump(*view);
   return view;
 }
@@ -116,7 +122,7 @@ void GameDevice::start_dump(View& view) {
       settings.dump_folder.empty() ? session_.host().log_folder / "dumps" : to_path(settings.dump_folder);
   try {
     std::filesystem::create_directories(folder);
-    view.pass().dump(to_text(folder), dump_frames_);
+    view.dump(to_text(folder), dump_frames_);
   } catch (const std::exception& error) {
     session_.log().line("no dumps: {}", error.what());
   }

@@ -11,7 +11,7 @@ namespace relume::hosts {
 // One thread at a time. It costs nothing until its first frame.
 class GameDevice {
  public:
-  GameDevice(GameSession& session, const GameGpu& gpu) : session_(session), gpu_(gpu) {}
+  GameDevice(GameSession& session, GameGpu gpu) : session_(session), gpu_(std::move(gpu)) {}
 
   // The view for a frame of this window or context. Null if the frame must go through untouched, because the
   // pass is off, loading, suspended or broken; the session's status then says which. The model loads in the

@@ -8,6 +8,7 @@
 namespace relume::hosts {
 namespace {
 
+constexpr int unasked_limit_ms = 8;              // for a model and a device that the player did not choose
 constexpr std::uint64_t most_logged_sizes = 20;  // with dynamic resolution, each frame has another
 
 // A host shows async frames the newest result itself, so their jobs may take as long as they need.
@@ -29,17 +30,20 @@ View::View(GameSession& session, std::shared_ptr<const PassDevice> device, const
     : session_(session),
       device_(std::move(device)),
       mode_(settings.mode),
-      pass_(device_->device, model, options_for(settings)) {}
+      pass_(device_->device, model, options_for(settings)) {
+  if (device_->is_adopted && mode_ != RELUME_MODE_ASYNC)
+    recorder_ = api::Recorder(device_->device, model, recorded_frames);
+}
 
 View::~View() {
   try {
     const relume_statistics statistics = pass_.statistics();
-    if (statistics.submitted == 0) return;
+    if (statistics.submitted + recorded_jobs_ == 0) return;
     const double jobs = std::max<double>(timed_jobs_, 1);
     session_.log().line(
         "summary: {} of {} jobs done, {} host copies; mean {:.3f} ms in the pass, {:.3f} ms in the network",
-        statistics.completed, statistics.submitted, statistics.host_copies, device_ms_ / jobs,
-        network_ms_ / jobs);
+        statistics.completed + recorded_jobs_, statistics.submitted + recorded_jobs_, statistics.host_copies,
+        device_ms_ / jobs, network_ms_ / jobs);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it was only a line for the log
   }
 }
@@ -54,6 +58,8 @@ void View::begin_frame(const std::shared_ptr<const Settings>& settings, const ap
   asks_for_light_ = look.light > 0 || model.info().needs_depth != 0;
   if (look.light < 0 && settings->model.empty()) look.light = 1;
   pass_.configure(look);
+  if (recorder_) recorder_.configure(look);
+  slow_ = {};
 
   std::vector<const Setting*> ignored;
   for (const relume_setting_info& info : api::list_settings()) {
@@ -80,9 +86,34 @@ void View::complete(relume_frame& frame) {
 }
 
 void View::sent() {
-  missed_ = 0;
+  const bool ends_dump = frames_to_dump_ > 0 && --frames_to_dump_ == 0;
+  missed_ = ends_dump && recorder_ ? RELUME_FRAME_GAP : 0;
   was_sent_ = true;
   session_.count_sent();
+}
+
+void View::dump(const std::string& folder, std::uint32_t frames) {
+  pass_.dump(folder, frames);
+  frames_to_dump_ = frames;
+}
+
+void View::retire(std::uint64_t job) {
+  const api::Outcome outcome = recorder_.retire(job);
+  recorded_jobs_ += outcome.status == RELUME_OK ? 1 : 0;
+  const float milliseconds = outcome.report.device_ms;
+  slow_ = milliseconds > time_limit_ms() ? SlowJobs{slow_.count + 1, slow_.milliseconds + milliseconds}
+                                         : SlowJobs{};
+  finished(outcome);
+}
+
+int View::time_limit_ms() const {
+  const bool is_players_choice = !settings_->model.empty() || settings_->device != "auto";
+  return is_players_choice ? settings_->wait_limit_ms : unasked_limit_ms;
+}
+
+// A few slow frames may be a loading screen's, or those of a GPU that is still waking up.
+bool View::is_too_slow() const {
+  return mode_ == RELUME_MODE_INLINE && slow_.count >= 3 && slow_.milliseconds >= 500;
 }
 
 void View::finished(const api::Outcome& outcome) {

@@ -12,6 +12,8 @@ namespace relume::hosts {
 // Keep the pointer until the frame's job has ended, since a change of model replaces the view.
 class View {
  public:
+  static constexpr std::uint32_t recorded_frames = 4;  // in flight
+
   View(GameSession& session, std::shared_ptr<const PassDevice> device, const api::Model& model,
        const Settings& settings);
   View(const View&) = delete;
@@ -20,6 +22,11 @@ class View {
 
   [[nodiscard]] api::Pass& pass() { return pass_; }
   [[nodiscard]] relume_mode mode() const { return mode_; }  // the player's; async has an offline pass
+
+  // Whether this frame goes to the recorder in place of the pass. Its report then comes through retire().
+  [[nodiscard]] bool records() const { return recorder_ && frames_to_dump_ == 0; }
+  [[nodiscard]] api::Recorder& recorder() { return recorder_; }
+  void retire(std::uint64_t job);
 
   // The same object through changes of model and mode. With another, the host's imports are of no more use.
   [[nodiscard]] const std::shared_ptr<const PassDevice>& device() const { return device_; }
@@ -38,12 +45,22 @@ class View {
   friend class GameDevice;
 
   void begin_frame(const std::shared_ptr<const Settings>& settings, const api::Model& model);
+  void dump(const std::string& folder, std::uint32_t frames);
+  [[nodiscard]] int time_limit_ms() const;
+  [[nodiscard]] bool is_too_slow() const;
   void log_job(const relume_report& report);
 
   GameSession& session_;
   const std::shared_ptr<const PassDevice> device_;
   const relume_mode mode_;
   api::Pass pass_;
+  api::Recorder recorder_;  // on the game's own device
+  std::uint32_t frames_to_dump_ = 0;
+  std::uint64_t recorded_jobs_ = 0;
+  struct SlowJobs {
+    int count = 0;
+    float milliseconds = 0;
+  } slow_;  // recorded ones in a row; unlike a pass's, they cannot be given up
 
   std::shared_ptr<const Settings> settings_;
   std::uint64_t times_switched_on_ = 0;

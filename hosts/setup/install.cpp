@@ -182,8 +182,10 @@ void advise(const GameFolder& game, const Program& program, const std::string& n
         fmt::format("{} does not import d3d12.dll; relume acts only if the game runs on Direct3D 12",
                     printable_path(program.file.filename())));
   }
+  // The proxy cannot share memory with a Vulkan device.
   const auto is_usable_gpu = [](const relume_device_info& device) {
-    return device.is_gpu != 0 && device.unusable[0] == 0;
+    return device.is_gpu != 0 && device.unusable[0] == 0 &&
+           !std::string_view(device.id).starts_with("vulkan");
   };
   if (std::ranges::none_of(api::Device::list(), is_usable_gpu)) {
     report.warning("no usable GPU is visible now; `relume devices` lists what there is");

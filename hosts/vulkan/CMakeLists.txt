@@ -1,14 +1,12 @@
-find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h)
 find_path(XCB_INCLUDE_DIR xcb/xcb.h)
-find_program(RELUME_GLSLANG glslangValidator)
-if(NOT VULKAN_INCLUDE_DIR OR NOT XCB_INCLUDE_DIR OR NOT RELUME_GLSLANG OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-  message(STATUS "Leaving out the Vulkan layer: it needs a 64-bit system, glslangValidator, and the Vulkan and XCB headers")
+if(NOT RELUME_HAS_VULKAN OR NOT XCB_INCLUDE_DIR)
+  message(STATUS "Leaving out the Vulkan layer: it needs the Vulkan back end and XCB's headers")
   return()
 endif()
 
 add_library(relume_layer MODULE
-  copy_shader.cpp damage.cpp fmt_inside.cpp gpu.cpp image_copier.cpp keyboard.cpp layer.cpp merge_shader.cpp
-  presenter.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
+  compute_request.cpp copy_shader.cpp damage.cpp fmt_inside.cpp frame_commands.cpp gpu.cpp image_copier.cpp
+  keyboard.cpp layer.cpp merge_shader.cpp own_calls.cpp presenter.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
 foreach(shader copy merge)
   set(code ${CMAKE_CURRENT_BINARY_DIR}/${shader}.spv.inc)
   add_custom_command(OUTPUT ${code} DEPENDS ${shader}.comp VERBATIM

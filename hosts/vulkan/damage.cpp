@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "vulkan/calls.hpp"
+#include "base/vulkan.hpp"
 
 namespace relume::vulkan {
 namespace {

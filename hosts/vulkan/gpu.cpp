@@ -11,18 +11,14 @@ bool contains(std::span<const char* const> names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-relume_device_identity identify(const InstanceCalls& instance, VkPhysicalDevice handle, bool has_bus) {
-  VkPhysicalDevicePCIBusInfoPropertiesEXT bus{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT};
-  VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES, has_bus ? &bus : nullptr};
+relume_device_identity identify(const InstanceCalls& instance, VkPhysicalDevice handle) {
+  VkPhysicalDeviceIDProperties ids{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids};
   instance.GetPhysicalDeviceProperties2(handle, &properties);
 
   relume_device_identity identity{};
   std::ranges::copy(ids.deviceUUID, identity.uuid);
-  if (has_bus) {
-    fmt::format_to_n(identity.pci_address, sizeof identity.pci_address - 1, "{:04x}:{:02x}:{:02x}.{:x}",
-                     bus.pciDomain, bus.pciBus, bus.pciDevice, bus.pciFunction);
-  }
+  pci_address_of(instance, handle).copy(identity.pci_address, sizeof identity.pci_address - 1);
   return identity;
 }
 
@@ -65,16 +61,8 @@ Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle) {
   instance.GetPhysicalDeviceQueueFamilyProperties(handle, &count, adapter.queue_families.data());
   if (properties.apiVersion < VK_API_VERSION_1_1) return adapter;
 
-  check(instance.EnumerateDeviceExtensionProperties(handle, nullptr, &count, nullptr), "list its extensions");
-  std::vector<VkExtensionProperties> extensions(count);
-  check(instance.EnumerateDeviceExtensionProperties(handle, nullptr, &count, extensions.data()),
-        "list its extensions");
-  const auto has = [&](std::string_view name) {
-    return std::ranges::any_of(extensions,
-                               [&](const auto& extension) { return name == extension.extensionName; });
-  };
-
-  adapter.identity = identify(instance, handle, has(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME));
+  const auto has = [&](std::string_view name) { return has_extension(instance, handle, name); };
+  adapter.identity = identify(instance, handle);
   adapter.runs_copy_shader = has(VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME);
   const auto sharing = has(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) ? buffer_sharing(instance, handle) : 0;
   adapter.exports_memory = (sharing & VK_EXTERNAL_MEMORY_FEATURE_EXPORTABLE_BIT) != 0;

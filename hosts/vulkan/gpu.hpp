@@ -1,18 +1,20 @@
 // The program's Vulkan device, and what it can share with another API.
 #pragma once
 
-#include <relume/relume.h>
-
+#include <functional>
+#include <relume/relume.hpp>
 #include <string>
 #include <vector>
 
-#include "vulkan/calls.hpp"
+#include "base/vulkan.hpp"
 
 namespace relume::vulkan {
 
 inline constexpr VkBufferUsageFlags frame_buffer_usage =
     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
     VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+
+inline constexpr std::uint32_t nvidia = 0x10DE;
 
 struct Adapter {
   VkPhysicalDevice handle = VK_NULL_HANDLE;
@@ -55,10 +57,11 @@ bool can_present(const VkDeviceCreateInfo& request);
 
 struct Gpu {
   InstanceCalls instance;
-  DeviceCalls device;
-  PFN_vkSetDeviceLoaderData adopt;  // makes a command buffer of ours usable by the layers below
+  DeviceCalls device;  // the layer's own way to the next one down
   Adapter adapter;
   bool is_dxvk = false;
+  // Lets the pass use the device, through that queue. Throws the reason if it cannot.
+  std::function<api::Device(VkQueue queue, std::uint32_t family)> adopt;
 
   [[nodiscard]] VkImageUsageFlags usage_offered_by(VkSurfaceKHR surface) const;
 

@@ -128,7 +128,6 @@ void ImageCopier::reset_commands(std::uint32_t family) {
                                         VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   for (Submission* submission : {&capture_, &restore_}) {
     check(vk_.AllocateCommandBuffers(vk_.handle, &one, &submission->commands), "make a command buffer");
-    check(gpu_.adopt(vk_.handle, submission->commands), "make a command buffer");
   }
   pool_ = std::move(pool);
 }

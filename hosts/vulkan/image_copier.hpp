@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "vulkan/merge_shader.hpp"
+#include "vulkan/presented.hpp"
 #include "vulkan/shared.hpp"
 
 namespace relume::vulkan {
@@ -16,18 +17,6 @@ enum class Route {
   semaphores,   // shared memory; the GPU orders the work and the CPU does not wait for it
   hand_over,    // shared memory; the CPU waits for the capture, and then for the pass
   host_copies,  // the same waits, and the frame goes through host memory
-};
-
-struct Queue {
-  VkQueue handle;
-  std::uint32_t family;
-};
-
-// An image that is about to be presented.
-struct Presented {
-  Queue queue{};
-  const Swapchain* swapchain = nullptr;
-  std::uint32_t index = 0;
 };
 
 class ImageCopier {

@@ -1,22 +1,14 @@
 // The loader's interface: the calls that the layer takes, and the way to the next layer for all others.
 #include <algorithm>
-#include <map>
-#include <shared_mutex>
 #include <string_view>
 
+#include "vulkan/compute_request.hpp"
 #include "vulkan/keyboard.hpp"
-#include "vulkan/presenter.hpp"
+#include "vulkan/own_calls.hpp"
+#include "vulkan/registry.hpp"
 
 namespace relume::vulkan {
 namespace {
-
-struct Instance {
-  InstanceCalls calls;
-  bool is_gamescope;  // it presents a game's frames again, and they have had the pass
-  bool is_dxvk;
-  // Asked for at the start: later the loader answers with the top of the chain, which leads back here.
-  PFN_vkVoidFunction create_xcb_surface, create_xlib_surface;
-};
 
 // VkXcbSurfaceCreateInfoKHR and VkXlibSurfaceCreateInfoKHR, without either library's headers.
 template <class Window>
@@ -27,44 +19,6 @@ struct SurfaceRequest {
   void* connection;
   Window window;
 };
-
-struct Device {
-  DeviceCalls calls;
-  std::unique_ptr<Presenter> presenter;  // null if the device shows nothing
-};
-
-// A dispatchable handle starts with the loader's table, which it shares with its parent.
-template <class Value>
-class Registry {
- public:
-  // Never destroyed: the program may call Vulkan while it exits.
-  static Registry& all() {
-    static auto* const registry = new Registry;
-    return *registry;
-  }
-
-  void add(const void* handle, Value value) {
-    const std::unique_lock lock(mutex_);
-    values_.insert_or_assign(key(handle), std::move(value));
-  }
-  Value& at(const void* handle) {
-    const std::shared_lock lock(mutex_);
-    return values_.find(key(handle))->second;
-  }
-  Value take(const void* handle) {
-    const std::unique_lock lock(mutex_);
-    return std::move(values_.extract(key(handle)).mapped());
-  }
-
- private:
-  static const void* key(const void* handle) { return *static_cast<const void* const*>(handle); }
-
-  std::shared_mutex mutex_;
-  std::map<const void*, Value> values_;
-};
-
-using Instances = Registry<Instance>;
-using Devices = Registry<Device>;
 
 // The loader's own structs, which each layer advances for the next.
 template <class Link>
@@ -80,12 +34,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
       request->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO, VK_LAYER_LINK_INFO);
   if (link == nullptr) return VK_ERROR_INITIALIZATION_FAILED;
   const PFN_vkGetInstanceProcAddr find = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+  const PFN_GetPhysicalDeviceProcAddr find_unknown = link->u.pLayerInfo->pfnNextGetPhysicalDeviceProcAddr;
   link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
-  // A GPU's identity and external memory came with Vulkan 1.1, under which a 1.0 program runs unchanged.
+  // The pass needs Vulkan 1.3, under which an older program runs unchanged.
   VkApplicationInfo application{VK_STRUCTURE_TYPE_APPLICATION_INFO};
   if (request->pApplicationInfo != nullptr) application = *request->pApplicationInfo;
-  application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_1);
+  application.apiVersion = std::max(application.apiVersion, VK_API_VERSION_1_3);
   VkInstanceCreateInfo raised = *request;
   raised.pApplicationInfo = &application;
 
@@ -98,7 +53,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
     Instances::all().add(
         *instance,
         {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
-         calls.find(*instance, "vkCreateXcbSurfaceKHR"), calls.find(*instance, "vkCreateXlibSurfaceKHR")});
+         calls.find(*instance, "vkCreateXcbSurfaceKHR"), calls.find(*instance, "vkCreateXlibSurfaceKHR"),
+         calls.find(*instance, list_matrices_name), find_unknown});
   } catch (const std::bad_alloc&) {
     calls.DestroyInstance(*instance, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -123,6 +79,29 @@ VKAPI_ATTR VkResult VKAPI_CALL create_surface(VkInstance instance, const Surface
   return create(instance, request, allocator, surface);
 }
 
+// The request with the pass's features, or why the device must do without.
+struct Compute {
+  relume_vulkan_gpu gpu;
+  std::shared_ptr<const ComputeRequest> request;
+  std::string obstacle;
+
+  [[nodiscard]] api::Device adopt(VkDevice handle, VkQueue queue, std::uint32_t family) const {
+    if (!request) fail(Fault::unsupported, "{}", obstacle);
+    relume_vulkan_device given = relume_vulkan_device_init();
+    given.queue_family = family;
+    given.gpu = gpu;
+    given.device = handle;
+    given.request = request->get();
+    given.queue = queue;
+    given.get_device_proc_addr = find_own_device_call;
+    relume_device* adopted = nullptr;
+    api::check(relume_vulkan_adopt(&given, &adopted));
+    api::Device device;
+    device.reset(adopted);
+    return device;
+  }
+};
+
 VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* request,
                                              const VkAllocationCallbacks* allocator, VkDevice* device) {
   constexpr VkStructureType type = VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO;
@@ -132,39 +111,52 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
   const VkLayerDeviceLink next = *link->u.pLayerInfo;
   link->u.pLayerInfo = next.pNext;
 
-  const auto& [instance, is_gamescope, is_dxvk, xcb, xlib] = Instances::all().at(physical);
+  const Instance& instance = Instances::all().at(physical);
   Adapter adapter;
   std::optional<DeviceRequest> widened;
-  if (loader != nullptr && !is_gamescope && can_present(*request)) {
+  Compute compute{{find_own_instance_call, instance.calls.handle, physical}};
+  if (loader != nullptr && !instance.is_gamescope && can_present(*request)) {
     try {
-      adapter = survey_adapter(instance, physical);
+      adapter = survey_adapter(instance.calls, physical);
       widened.emplace(*request, adapter);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the device goes without the pass
+      compute.request = std::make_shared<const ComputeRequest>(compute.gpu, widened->info());
+    } catch (const std::exception& error) {
+      compute.obstacle = error.what();
     }
   }
 
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(
-      next.pfnNextGetInstanceProcAddr(instance.handle, "vkCreateDevice"));
-  const VkResult result = create(physical, widened ? &widened->info() : request, allocator, device);
-  if (result != VK_SUCCESS) return result;
+      next.pfnNextGetInstanceProcAddr(instance.calls.handle, "vkCreateDevice"));
+  if (compute.request && create(physical, &compute.request->info(), allocator, device) != VK_SUCCESS) {
+    compute.request = nullptr;
+    compute.obstacle = "the driver would not make a device with the pass's features";
+  }
+  if (!compute.request) {
+    const VkResult result = create(physical, widened ? &widened->info() : request, allocator, device);
+    if (result != VK_SUCCESS) return result;
+  }
   const DeviceCalls calls{*device, next.pfnNextGetDeviceProcAddr};
   try {
-    Devices::all().add(
-        *device, {calls, widened ? std::make_unique<Presenter>(Gpu{
-                                       instance, calls, loader->u.pfnSetDeviceLoaderData, adapter, is_dxvk})
-                                 : nullptr});
+    Devices::all().add(*device, {calls, widened ? loader->u.pfnSetDeviceLoaderData : nullptr});
+    if (!widened) return VK_SUCCESS;
+    Device& added = Devices::all().at(*device);
+    added.presenter = std::make_unique<Presenter>(Gpu{instance.calls,
+                                                      {*device, find_own_device_call},
+                                                      adapter,
+                                                      instance.is_dxvk,
+                                                      std::bind_front(&Compute::adopt, compute, *device)},
+                                                  *added.shared_queue);
   } catch (const std::bad_alloc&) {
     calls.DestroyDevice(*device, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
-  return result;
+  return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
-  Device device = Devices::all().take(handle);
-  device.presenter.reset();
-  device.calls.DestroyDevice(handle, allocator);
+  Devices::all().at(handle).presenter.reset();  // first, since its threads look the device up
+  Devices::all().take(handle).calls.DestroyDevice(handle, allocator);
 }
 
 VKAPI_ATTR void VKAPI_CALL get_queue(VkDevice handle, std::uint32_t family, std::uint32_t index,
@@ -215,7 +207,7 @@ PFN_vkVoidFunction device_hook(std::string_view name) {
   RELUME_HOOK(vkCreateSwapchainKHR, create_swapchain);
   RELUME_HOOK(vkDestroySwapchainKHR, destroy_swapchain);
   RELUME_HOOK(vkQueuePresentKHR, present);
-  return nullptr;
+  return locking_call(name);
 }
 
 PFN_vkVoidFunction instance_hook(std::string_view name) {

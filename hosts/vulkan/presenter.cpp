@@ -35,7 +35,6 @@ void warn_of_hidden_hdr(const Picture& picture) {
 
 // Only NVIDIA's copies are known to be slow, and a storage image can cost the program its compression.
 bool chooses_copy_shader(const Gpu& gpu, const VkSwapchainCreateInfoKHR& request) {
-  constexpr std::uint32_t nvidia = 0x10DE;
   const auto settings = session().settings();
   const bool wanted = settings->copy_shader == hosts::Choice::automatic
                           ? gpu.adapter.vendor == nvidia
@@ -86,12 +85,13 @@ void Presenter::destroy_swapchain(VkSwapchainKHR handle, const VkAllocationCallb
   std::unique_lock lock(mutex_);
   // Its semaphores outlive the swap chain, whose presents wait on them.
   const auto ended = swapchains_.extract(handle);
-  if (ended && transport_) {
-    transport_->finish_copies();
+  if (ended && device_) {
+    if (transport_) transport_->finish_copies();
+    if (commands_) commands_->finish();
     VkSurfaceKHR surface = ended.mapped().surface;
     const auto shows_there = [&](const auto& other) { return other.second.surface == surface; };
     if (std::ranges::none_of(swapchains_, shows_there)) {
-      transport_->forget(surface);
+      if (transport_) transport_->forget(surface);
       attempt([&] { device_->forget(surface); });
     }
   }
@@ -122,7 +122,8 @@ void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& w
       (gpu_.adapter.queue_families.at(family->second).queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
     fail(Fault::unsupported, "the program presents from a queue that cannot run compute shaders");
   }
-  if (!device_) device_.emplace(session(), hosts::GameGpu{gpu_.adapter.identity, gpu_.adapter.vendor});
+  if (!device_) start({queue, family->second});
+  if (commands_) commands_->collect();
   if (transport_) transport_->collect();
   for (std::uint32_t at = 0; at < request.swapchainCount; ++at) {
     const auto found = swapchains_.find(request.pSwapchains[at]);
@@ -131,9 +132,22 @@ void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& w
   }
 }
 
+void Presenter::start(Queue queue) {
+  queue_ = queue;
+  shared_queue_.share(queue.handle);
+  // CUDA has FP8 and wgmma, which NVIDIA's Vulkan lacks. That gains more than handing a frame over costs.
+  device_.emplace(session(), hosts::GameGpu{gpu_.adapter.identity, gpu_.adapter.vendor,
+                                            [this] { return gpu_.adopt(queue_.handle, queue_.family); },
+                                            gpu_.adapter.vendor == nvidia});
+}
+
 void Presenter::enhance(const Presented& image, Waits& waits) {
   const std::shared_ptr<hosts::View> view = device_->begin_frame(image.swapchain->surface);
   if (!view) return;
+  if (view->records()) {
+    if (!commands_) commands_.emplace(gpu_, queue_);
+    return commands_->enhance(view, image, waits);
+  }
   if (!transport_ || !transport_->serves(*view)) transport_.emplace(gpu_, *view);
   transport_->enhance(view, image, waits);
 }

@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "common/game_device.hpp"
+#include "vulkan/frame_commands.hpp"
+#include "vulkan/shared_queue.hpp"
 #include "vulkan/transport.hpp"
 
 namespace relume::vulkan {
@@ -12,7 +14,7 @@ namespace relume::vulkan {
 // Any thread may call. Nothing here throws: after a failure, the program's call goes on as it was made.
 class Presenter {
  public:
-  explicit Presenter(Gpu gpu) : gpu_(std::move(gpu)) {}
+  Presenter(Gpu gpu, SharedQueue& shared_queue) : gpu_(std::move(gpu)), shared_queue_(shared_queue) {}
 
   void note_queue(VkQueue queue, std::uint32_t family) noexcept;
   VkResult create_swapchain(const VkSwapchainCreateInfoKHR& request, const VkAllocationCallbacks* allocator,
@@ -21,14 +23,18 @@ class Presenter {
   VkResult present(VkQueue queue, const VkPresentInfoKHR& request) noexcept;
 
  private:
+  void start(Queue queue);
   void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits);
   void enhance(const Presented& image, Waits& waits);
 
   const Gpu gpu_;
+  SharedQueue& shared_queue_;
+  Queue queue_{};  // that showed the first frame
   std::mutex mutex_;
   std::map<VkQueue, std::uint32_t> families_;
   std::map<VkSwapchainKHR, Swapchain> swapchains_;
   std::optional<hosts::GameDevice> device_;  // from the first frame on
+  std::optional<FrameCommands> commands_;
   std::optional<Transport> transport_;
 };
 

@@ -26,13 +26,6 @@ fs::path library_path() {
   return fs::path(info.dli_fname != nullptr ? info.dli_fname : "").lexically_normal();
 }
 
-fs::path xdg_folder(const char* variable, const char* in_home) {
-  const char* folder = std::getenv(variable);
-  if (folder != nullptr && folder[0] == '/') return fs::path(folder) / "relume";
-  const char* home = std::getenv("HOME");
-  return fs::path(home != nullptr ? home : "/nonexistent") / in_home / "relume";
-}
-
 // Whoever started the program from a terminal sees it there.
 void tell_terminal(const std::string& cause) {
   const std::string line = fmt::format("relume: the pass is off: {} (see {})\n", printable(cause),

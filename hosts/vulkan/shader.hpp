@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "vulkan/calls.hpp"
+#include "base/vulkan.hpp"
 
 namespace relume::vulkan {
 

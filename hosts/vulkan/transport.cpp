@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <tuple>
 #include <utility>
 
@@ -17,8 +16,6 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_inline_slots = 3;
 constexpr std::size_t most_async_slots = 8;       // frames in flight, and a job and a result for each window
 constexpr std::size_t smallest_buffer = 8 << 20;  // holds 1080p
-constexpr auto patience = 60s;                    // where no real-time limit applies
-constexpr auto longest_pause = 500ms;             // between frames that share a result
 
 const char* describe(Route route) {
   switch (route) {
@@ -26,19 +23,6 @@ const char* describe(Route route) {
     case Route::hand_over: return "handed over on the CPU";
     default: return "through host memory";
   }
-}
-
-std::chrono::nanoseconds wait_limit(const hosts::View& view) {
-  return view.mode() == RELUME_MODE_OFFLINE ? patience
-                                            : std::chrono::milliseconds(view.settings().wait_limit_ms);
-}
-
-relume_frame frame_of(hosts::View& view, const Picture& picture, std::uint32_t flags = 0) {
-  relume_frame frame = relume_frame_init();
-  frame.encoding = picture.encoding;
-  frame.flags = RELUME_FRAME_ESTIMATE_MOTION | flags;
-  view.complete(frame);
-  return frame;
 }
 
 void capture(ImageCopier& copier, const Presented& image, Waits& waits) {
@@ -49,12 +33,11 @@ void capture(ImageCopier& copier, const Presented& image, Waits& waits) {
 // Without `settings`, the image stays as it is.
 void restore(ImageCopier& copier, const Presented& image, const hosts::Settings* settings,
              const ImageCopier* source, Waits& waits) {
-  std::uint32_t untouched = image.swapchain->picture.extent.width;
-  if (settings != nullptr)
-    untouched = settings->split_view ? std::lround(settings->split_position * untouched) : 0;
-  waits.own = image.swapchain->presentable.at(image.index).get();
-  copier.restore(untouched, source, waits.own);
-  waits.semaphores = {&waits.own, 1};
+  const Picture& picture = image.swapchain->picture;
+  VkSemaphore presentable = image.swapchain->presentable.at(image.index).get();
+  copier.restore(settings != nullptr ? untouched_columns(*settings, picture) : picture.extent.width, source,
+                 presentable);
+  waits.replace_with(presentable);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Takes the frames of one Vulkan device to the pass and back. Its buffers outlast changes of model and mode.
+// Takes one Vulkan device's frames to a pass outside its commands, and back.
+// Its buffers outlast changes of model and mode.
 #pragma once
 
 #include <list>
@@ -9,13 +10,6 @@
 #include "vulkan/image_copier.hpp"
 
 namespace relume::vulkan {
-
-// What a present waits for. The layer consumes the program's semaphores and puts one of its own in their
-// place.
-struct Waits {
-  std::span<const VkSemaphore> semaphores;
-  VkSemaphore own = VK_NULL_HANDLE;
-};
 
 class Transport {
  public:

@@ -35,6 +35,7 @@ typedef struct relume_model relume_model;
 typedef struct relume_buffer relume_buffer;
 typedef struct relume_semaphore relume_semaphore;
 typedef struct relume_pass relume_pass;
+typedef struct relume_recorder relume_recorder;
 typedef struct relume_dump relume_dump;
 
 /* ---- Status and log ---- */
@@ -80,7 +81,7 @@ typedef struct relume_device_identity {
 
 typedef struct relume_device_info {
   uint32_t struct_size;
-  int32_t is_gpu;
+  int32_t is_gpu; /* 0 also for a Vulkan driver that runs on the CPU */
   int32_t is_integrated;
   int32_t compute_units; /* or threads */
   int32_t driver_version;
@@ -129,10 +130,12 @@ RELUME_API relume_status relume_backend_enumerate(const char* name, uint32_t ind
  * RELUME_HIP_RUNTIME names, or else searches. It fails once another file is loaded. */
 RELUME_API relume_status relume_set_hip_runtime(const char* path);
 
-/* `id` is "cpu", "reference", "cuda[:N]", "hip[:N]", or "auto" (also NULL): the best GPU, else the CPU. */
+/* `id` is "cpu", "reference", "cuda[:N]", "hip[:N]", "vulkan[:N]", or "auto" (also NULL): the best GPU, else
+ * the CPU. */
 RELUME_API relume_status relume_device_open(const char* id, relume_device** device);
 
-/* Opens the GPU with that LUID, else that UUID, else that PCI address. It never falls back to another. */
+/* Opens the GPU with that LUID, else that UUID, else that PCI address, by the first back end that can use it.
+ * It never falls back to another GPU. */
 RELUME_API relume_status relume_device_open_matching(const relume_device_identity* identity,
                                                      relume_device** device);
 RELUME_API relume_status relume_device_describe(const relume_device* device, relume_device_info* info);
@@ -576,6 +579,36 @@ RELUME_API relume_status relume_pass_statistics(const relume_pass* pass, relume_
 
 /* Finishes the jobs in flight first. */
 RELUME_API void relume_pass_release(relume_pass* pass);
+
+/* ---- Recorders ---- */
+
+/* A recorder puts the pass into the caller's own commands: a CUstream, a hipStream_t, or a VkCommandBuffer of
+ * a device from relume_vulkan.h. It has no thread, and one thread at a time may use it. Its frames' images
+ * lie in buffers, and they have no `wait` or `signal`. Frames must run in the order of their recording, on
+ * one queue. Any may be left out: the next one that runs then goes without history.
+ *
+ * The latest `frames_in_flight` frames, 1 to 16, can be retired. */
+RELUME_API relume_status relume_recorder_create(relume_device* device, const relume_model* model,
+                                                uint32_t frames_in_flight, relume_recorder** recorder);
+RELUME_API relume_status relume_recorder_configure(relume_recorder* recorder,
+                                                   const relume_settings* settings);
+
+/* Allocates what such frames need under the present settings. Call it before the first frame and after a
+ * change of size, images or settings, once the recorded frames have run or been given up. */
+RELUME_API relume_status relume_recorder_prepare(relume_recorder* recorder, const relume_frame* frame);
+
+/* Never waits, and allocates no device memory. The frame sees all that `commands` did before, and all that
+ * follows sees its outputs. A refused frame records nothing. Jobs count from 1; `job` may be NULL. */
+RELUME_API relume_status relume_recorder_record(relume_recorder* recorder, const relume_frame* frame,
+                                                void* commands, uint64_t* job);
+
+/* The frame's report, or RELUME_PENDING if its commands have not run. It never waits, and need not be called.
+ */
+RELUME_API relume_status relume_recorder_retire(const relume_recorder* recorder, uint64_t job,
+                                                relume_report* report);
+
+/* Its frames must have run or been given up. */
+RELUME_API void relume_recorder_release(relume_recorder* recorder);
 
 /* ---- Dumps ---- */
 

@@ -243,6 +243,27 @@ class Pass : public Handle<relume_pass, relume_pass_release> {
   }
 };
 
+class Recorder : public Handle<relume_recorder, relume_recorder_release> {
+ public:
+  Recorder() = default;
+  Recorder(const Device& device, const Model& model, uint32_t frames_in_flight) {
+    make(relume_recorder_create, device.get(), model.get(), frames_in_flight);
+  }
+
+  void configure(const relume_settings& settings) { check(relume_recorder_configure(get(), &settings)); }
+  void prepare(const relume_frame& frame) { check(relume_recorder_prepare(get(), &frame)); }
+  uint64_t record(const relume_frame& frame, void* commands) {
+    uint64_t job = 0;
+    check(relume_recorder_record(get(), &frame, commands, &job));
+    return job;
+  }
+  [[nodiscard]] Outcome retire(uint64_t job) const {
+    Outcome outcome;
+    outcome.status = check(relume_recorder_retire(get(), job, &outcome.report));
+    return outcome;
+  }
+};
+
 class Dump : public Handle<relume_dump, relume_dump_release> {
  public:
   explicit Dump(const std::string& path) {

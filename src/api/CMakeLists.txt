@@ -1,4 +1,8 @@
-add_library(relume_api OBJECT devices.cpp models.cpp passes.cpp settings.cpp)
+add_library(relume_api OBJECT devices.cpp models.cpp passes.cpp recorders.cpp settings.cpp)
+if(RELUME_HAS_VULKAN)
+  target_sources(relume_api PRIVATE vulkan.cpp)
+  target_link_libraries(relume_api PRIVATE relume_vulkan)
+endif()
 target_compile_definitions(relume_api PRIVATE RELUME_EXPORTS)
 target_link_libraries(relume_api PRIVATE relume_backends relume_formats relume_jobs)
 

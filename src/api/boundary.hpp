@@ -10,6 +10,9 @@
 #include "base/error.hpp"
 #include "jobs/status.hpp"
 
+struct relume_vulkan_device;
+struct relume_vulkan_images;
+
 // What every C function does with its arguments and its failures.
 namespace relume::jobs {
 
@@ -70,6 +73,8 @@ constexpr std::size_t first_size(const relume_report*) { return 56; }
 constexpr std::size_t first_size(const relume_setting_info*) { return 56; }
 constexpr std::size_t first_size(const relume_settings*) { return 60; }
 constexpr std::size_t first_size(const relume_statistics*) { return 328; }
+constexpr std::size_t first_size(const relume_vulkan_device*) { return 88; }
+constexpr std::size_t first_size(const relume_vulkan_images*) { return 104; }
 
 template <class Struct>
 std::size_t size_of_callers(const Struct* given, const char* name) {

@@ -20,7 +20,7 @@ void set_text(char (&field)[capacity], std::string_view text) {
 
 relume_device_info describe(const DeviceInfo& device) {
   relume_device_info info = relume_device_info_init();
-  info.is_gpu = device.is_gpu;
+  info.is_gpu = device.is_gpu && !device.is_software;
   info.is_integrated = device.integrated;
   info.compute_units = device.compute_units;
   info.driver_version = device.driver_version;
@@ -45,12 +45,6 @@ std::optional<std::array<std::uint8_t, count>> unless_zero(const std::uint8_t (&
 DeviceIdentity identity_from(const relume_device_identity& given) {
   return {unless_zero(given.luid), unless_zero(given.uuid),
           std::string(std::begin(given.pci_address), std::ranges::find(given.pci_address, '\0'))};
-}
-
-relume_device* device_handle(std::shared_ptr<Device> device) {
-  const DeviceInfo& info = device->info();
-  log(RELUME_LOG_INFO, fmt::format("device {}: {} ({})", info.id, info.name, info.architecture));
-  return new relume_device{std::make_shared<Context>(std::move(device))};
 }
 
 Memory borrowed(void* address) {
@@ -88,6 +82,14 @@ std::byte* checked_range(const relume_buffer* buffer, std::size_t offset, const 
 }
 
 }  // namespace
+
+relume_device* device_handle(std::shared_ptr<Device> device) {
+  const DeviceInfo& info = device->info();
+  log(RELUME_LOG_INFO, fmt::format("device {}: {} ({})", info.id, info.name, info.architecture));
+  if (!info.shortfall.empty())
+    log(RELUME_LOG_WARNING, fmt::format("{} goes without {}", info.id, info.shortfall));
+  return new relume_device{std::make_shared<Context>(std::move(device))};
+}
 
 const char* relume_version() { return RELUME_VERSION_TEXT; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
+#include <functional>
 #include <optional>
 
 #include "backends/cpu/cpu.hpp"
@@ -10,6 +11,7 @@
 #include "backends/gpu/runtime/discovery.hpp"
 #include "backends/gpu/runtime/open.hpp"
 #include "backends/reference/reference.hpp"
+#include "backends/vulkan/discovery.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 
@@ -22,6 +24,7 @@ std::shared_ptr<Device> open_gpu(const DeviceInfo& info) { return gpu::open_gpu(
 constexpr auto backends = std::to_array<Backend>({
     {"hip", "HIP", true, 0x1002, [] { return gpu::list_gpus(gpu::Api::hip); }, open_gpu},
     {"cuda", "CUDA", true, 0x10DE, [] { return gpu::list_gpus(gpu::Api::cuda); }, open_gpu},
+    {"vulkan", "Vulkan", true, 0, vulkan::compute::list_devices, vulkan::compute::open_device},
     {"cpu", "CPU", false, 0, [] { return DeviceList{{cpu_device_info()}}; },
      [](const DeviceInfo&) { return make_cpu_device(); }},
     {"reference", "Reference", false, 0, [] { return DeviceList{{reference_device_info()}}; },
@@ -51,7 +54,9 @@ std::shared_ptr<Device> open(const DeviceInfo& device) {
 }
 
 // Lower is better. With an integrated Radeon beside a card, the card is often not device 0.
-int rank(const DeviceInfo& device) { return (device.unusable.empty() ? 0 : 2) + (device.integrated ? 1 : 0); }
+int rank(const DeviceInfo& device) {
+  return !device.unusable.empty() ? 3 : device.is_software ? 2 : device.integrated ? 1 : 0;
+}
 
 std::shared_ptr<Device> open_named(std::string_view name) {
   const Request request = parse_name(name);
@@ -69,12 +74,20 @@ void add_cause(std::string& causes, std::string_view cause) {
   causes.append(causes.empty() ? "" : "; ").append(cause);
 }
 
+// Leaves out drivers that run on the CPU: the CPU's own back end is far faster.
+DeviceList real_gpus_of(const Backend& backend) {
+  DeviceList found = backend.is_gpu ? backend.list() : DeviceList{};
+  if (std::erase_if(found.devices, std::mem_fn(&DeviceInfo::is_software)) > 0)
+    found.why_empty = "only a software driver";
+  return found;
+}
+
 // `why_empty` has the reason of each back end that finds none.
 DeviceList list_gpus() {
   DeviceList gpus;
   for (const Backend& backend : backends) {
     if (!backend.is_gpu) continue;
-    const DeviceList found = backend.list();
+    const DeviceList found = real_gpus_of(backend);
     if (found.devices.empty())
       add_cause(gpus.why_empty, fmt::format("{}: {}", backend.name, found.why_empty));
     gpus.devices.insert(gpus.devices.end(), found.devices.begin(), found.devices.end());
@@ -82,14 +95,17 @@ DeviceList list_gpus() {
   return gpus;
 }
 
+// A driver is loaded only if those before it had no card.
 std::shared_ptr<Device> open_best() {
-  std::vector<DeviceInfo> gpus = list_gpus().devices;
-  std::ranges::stable_sort(gpus, {}, rank);
-  for (const DeviceInfo& gpu : gpus) {
-    try {
-      return open(gpu);
-    } catch (const Failure&) {
-      continue;  // the caller sees what was chosen, and opening this one by name gives the cause
+  for (const bool integrated : {false, true}) {
+    for (const Backend& backend : backends) {
+      for (const DeviceInfo& gpu : real_gpus_of(backend).devices) {
+        try {
+          if (gpu.integrated == integrated) return open(gpu);
+        } catch (const Failure&) {
+          continue;  // the caller sees what was chosen, and opening this one by name gives the cause
+        }
+      }
     }
   }
   return open_named("cpu");
@@ -123,6 +139,8 @@ std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices;
   for (const Backend& backend : backends)
     std::ranges::move(backend.list().devices, std::back_inserter(devices));
+  std::stable_partition(devices.begin(), devices.end() - 1,
+                        std::not_fn(std::mem_fn(&DeviceInfo::is_software)));
   return devices;
 }
 
@@ -137,6 +155,7 @@ std::shared_ptr<Device> open_device(std::string_view name) {
 
 std::shared_ptr<Device> open_matching_device(const DeviceIdentity& identity) {
   auto [gpus, causes] = list_gpus();
+  std::ranges::stable_partition(gpus, [](const DeviceInfo& gpu) { return gpu.unusable.empty(); });
   for (const DeviceInfo& gpu : gpus) {
     if (identity.luid && gpu.luid == identity.luid) return open(gpu);
   }

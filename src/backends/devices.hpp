@@ -31,10 +31,11 @@ std::string device_names();  // "auto, hip[:N], ..."
 const Backend& backend_named(std::string_view name);
 void check_device_name(std::string_view name);
 
-// Every device of this machine: the GPUs, unusable ones included, then `cpu` and `reference`.
+// Every device of this machine: the GPUs, unusable ones included, then `cpu`, software drivers and
+// `reference`.
 std::vector<DeviceInfo> list_devices();
 
-// What each driver says, if neither lists a GPU. Otherwise empty.
+// What each driver says, if none lists a GPU. Otherwise empty.
 std::string why_no_gpu();
 
 // Opens `auto`, or a back end's best device by its name, or a GPU by its id. Only `auto` falls back: from a

@@ -3,7 +3,7 @@ if(WIN32)
   set(system windows)
 endif()
 
-add_library(relume_base STATIC files.cpp files_${system}.cpp fork.cpp library_${system}.cpp worker.cpp)
+add_library(relume_base STATIC files.cpp files_${system}.cpp fork.cpp library_${system}.cpp parallel.cpp worker.cpp)
 target_include_directories(relume_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(relume_base PUBLIC RELUME_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(relume_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS} PRIVATE OpenMP::OpenMP_CXX)

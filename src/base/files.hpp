@@ -19,6 +19,13 @@ std::string printable_path(const std::filesystem::path& path);
 // The running program.
 std::filesystem::path program_file();
 
+// relume's, for what can be made again. It need not exist.
+std::filesystem::path cache_folder();
+
+// Not on Windows: relume's folder under the one that the variable names, or else under one in the home
+// folder.
+std::filesystem::path xdg_folder(const char* variable, const char* in_home);
+
 // A whole regular file, mapped for reading. The program dies if another one shortens the file meanwhile, so
 // what is kept for long, or may be rewritten, goes through read_file().
 class MappedFile {

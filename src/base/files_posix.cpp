@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <utility>
 
 #include "base/files.hpp"
@@ -31,6 +32,15 @@ void copy_access(const std::filesystem::path& from, const struct stat& old, int 
 }  // namespace
 
 std::filesystem::path program_file() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::filesystem::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
+
+std::filesystem::path xdg_folder(const char* variable, const char* in_home) {
+  const char* folder = std::getenv(variable);
+  if (folder != nullptr && folder[0] == '/') return std::filesystem::path(folder) / "relume";
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home != nullptr ? home : "/nonexistent") / in_home / "relume";
+}
 
 // A writer holds a lock on its temporary file for as long as it lives.
 void remove_unless_being_written(const std::filesystem::path& temporary) {

@@ -37,6 +37,11 @@ std::filesystem::path module_file(HMODULE module) {
 
 std::filesystem::path program_file() { return module_file(nullptr); }
 
+std::filesystem::path cache_folder() {
+  const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
+  return (folder != nullptr ? folder : std::filesystem::temp_directory_path()) / "relume";
+}
+
 // Windows does not remove a file that a writer has open.
 void remove_unless_being_written(const std::filesystem::path& temporary) { DeleteFileW(temporary.c_str()); }
 

@@ -13,6 +13,9 @@ struct relume_device {
   std::shared_ptr<relume::jobs::Context> context;
 };
 
+// Logs which device it is.
+relume_device* device_handle(std::shared_ptr<relume::Device> device);
+
 struct relume_model {
   relume::pass::Models models;
 };

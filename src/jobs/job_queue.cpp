@@ -45,9 +45,9 @@ JobQueue::JobQueue(std::shared_ptr<Context> context, const pass::Models& models,
       outcomes_(logs),
       queue_(context_->device().make_queue()),
       recorder_(options_.mode == RELUME_MODE_ASYNC
-                    ? Recorder(std::in_place_type<LatestResidual>, context_, models)
-                    : Recorder(std::in_place_type<pass::FrameRecorder>, context_->device(), models,
-                               std::bind_front(&Context::weights_of, context_.get()), 1)),
+                    ? AnyRecorder(std::in_place_type<LatestResidual>, context_, models)
+                    : AnyRecorder(std::in_place_type<pass::FrameRecorder>, context_->device(), models,
+                                  std::bind_front(&Context::weights_of, context_.get()), 1)),
       receipt_(context_->device().allocate(sizeof(Receipt))),
       receipt_copy_(context_->device()),
       queued_(context_->device().make_timestamp()),

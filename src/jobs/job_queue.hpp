@@ -54,7 +54,7 @@ class JobQueue {
   };
 
   using Lock = std::unique_lock<std::mutex>;
-  using Recorder = std::variant<pass::FrameRecorder, LatestResidual>;
+  using AnyRecorder = std::variant<pass::FrameRecorder, LatestResidual>;
 
   // On the callers' threads.
   [[nodiscard]] bool is_real_time() const { return options_.mode != RELUME_MODE_OFFLINE; }
@@ -92,7 +92,7 @@ class JobQueue {
 
   // The worker's.
   std::unique_ptr<Queue> queue_;
-  Recorder recorder_;
+  AnyRecorder recorder_;
   Memory receipt_;
   pass::Readback<Receipt> receipt_copy_;
   std::unique_ptr<Timestamp> queued_, arrived_, written_;

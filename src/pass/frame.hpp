@@ -31,11 +31,12 @@ struct Frame {
   relume_settings settings{};
   ByRole<frame::Image> images;
 
-  // All optional. frame::Outputs explains the last three.
+  // All optional. frame::Outputs explains the three in the middle.
   KeptResidual kept;  // filled instead of the outputs
   const std::uint32_t* input_late = nullptr;
   std::uint32_t* receipt = nullptr;
   std::uint32_t stamp = 0;
+  const std::uint32_t* follows_gap = nullptr;  // set on the device if the frame before this one never ran
 
   [[nodiscard]] bool has(std::uint32_t flag) const { return (given.flags & flag) != 0; }
   [[nodiscard]] bool has(Role role) const { return images[role].format != frame::Format::none; }

@@ -14,6 +14,15 @@ using frame::Survey;
 constexpr Size one_thread{1, 1};
 constexpr Size row_threads{Survey::rows, 1};
 
+// Those that a frame may need whatever its models are.
+constexpr const char* common_stages[] = {
+    frame::BeginStage::kernel,          frame::MeterStage::kernel,      frame::SumLevelsStage::kernel,
+    frame::ChooseExposureStage::kernel, frame::CountDepthStage::kernel, frame::SumRowsStage::kernel,
+    frame::JudgeDepthStage::kernel,     frame::ShrinkStage::kernel,     frame::BrightnessStage::kernel,
+    frame::HalveStage::kernel,          frame::GuessStage::kernel,      frame::MatchStage::kernel,
+    frame::CountMatchesStage::kernel,   frame::JudgeCutStage::kernel,   frame::MotionStage::kernel,
+    frame::ExportStage::kernel};
+
 bool is_linear(const Frame& frame) { return frame.given.encoding != RELUME_ENCODING_DISPLAY; }
 
 // Whether an exposure image holds a usable value is known only on the device.
@@ -34,6 +43,7 @@ void load_stages(Commands& commands) {
 
 FrameRecorder::FrameRecorder(Device& device, const Models& models, WeightsOf weights_of, int frames_in_flight)
     : device_(device), steps_(device, models, std::move(weights_of)) {
+  device.compile_stages(common_stages);
   readings_.reserve(device, sizeof(frame::Readings));
   histogram_.reserve(device, Histogram::bytes);
   tallies_.reserve(device, Survey::tally_count * sizeof(frame::Tally));
@@ -63,6 +73,15 @@ bool FrameRecorder::is_prepared(const Frame& frame) {
          (!frame.estimates_motion() ||
           (estimator_ && estimator_->is_for(frame.largest_model_size(), resamples(frame)))) &&
          in_flight_[0].times.size() >= 2 + 2 * running_.size();
+}
+
+void FrameRecorder::check_prepared(const Frame& frame) {
+  if (!is_prepared(frame))
+    fail(Fault::invalid_argument, "the pass is not prepared for this frame's size and settings");
+}
+
+void FrameRecorder::record_start(Commands& commands) {
+  commands.run(frame::BeginStage{.readings = readings(), .restart_meter = true}, one_thread);
 }
 
 void FrameRecorder::record_warm_up(Commands& commands) {
@@ -104,8 +123,7 @@ void FrameRecorder::advance(const Frame& frame) {
 
 FrameRecorder::JobId FrameRecorder::record(Commands& commands, const Frame& frame,
                                            const std::function<void()>& after_outputs) {
-  if (!is_prepared(frame))
-    fail(Fault::invalid_argument, "the pass is not prepared for this frame's size and settings");
+  check_prepared(frame);
   advance(frame);
   InFlight& flight = in_flight_[++recorded_ % in_flight_.size()];
   flight.networks = running_.size();
@@ -146,6 +164,8 @@ void FrameRecorder::record_survey(Commands& commands) {
   }
   if (frame.has(depth)) begin.depth_kind = static_cast<frame::DepthKind>(frame.given.depth_kind);
   commands.run(begin, one_thread);
+  if (frame.follows_gap != nullptr)
+    commands.copy(&readings()->cut, frame.follows_gap, sizeof readings()->cut);
 
   if (may_meter(frame)) record_meter(commands);
 
@@ -169,11 +189,15 @@ void FrameRecorder::record_meter(Commands& commands) {
   commands.run(frame::ChooseExposureStage{histogram, source.curve, readings()}, one_thread);
 }
 
-relume_report FrameRecorder::retire(JobId job) const {
+void FrameRecorder::check_in_flight(JobId job) const {
   if (job == 0 || job > recorded_ || job + in_flight_.size() <= recorded_) {
     fail(Fault::invalid_argument, "job {} is not among the last {} that were recorded", job,
          in_flight_.size());
   }
+}
+
+relume_report FrameRecorder::retire(JobId job) const {
+  check_in_flight(job);
   const InFlight& flight = in_flight_[job % in_flight_.size()];
   const frame::Readings& readings = flight.readings.value();
   relume_report report = flight.report;

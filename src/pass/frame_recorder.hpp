@@ -21,6 +21,14 @@ class FrameRecorder {
   // Allocates what such frames lack, and alone may wait. Before a new size, recorded frames must have run.
   void prepare(const Frame& frame);
 
+  // These two fail with the reason.
+  void check_prepared(const Frame& frame);
+  void check_in_flight(JobId job) const;
+  [[nodiscard]] JobId recorded() const { return recorded_; }
+
+  // What the first frame would do for all others, for callers who may never run it.
+  void record_start(Commands& commands);
+
   // Drivers do their own set-up at the first launch of a kernel. This launches the prepared networks'.
   void record_warm_up(Commands& commands);
 

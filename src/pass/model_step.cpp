@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "frame/resample.hpp"
+#include "frame/stages.hpp"
 
 namespace relume::pass {
 namespace {
@@ -23,6 +23,19 @@ void record_export(Commands& commands, const Frame& frame, const KeptResidual& k
   commands.run(frame::ExportStage{frame.source(), kept.pixels, ratio(kept.pixels.size, frame.size()),
                                   kept.readings, delivery},
                frame.size());
+}
+
+std::span<const char* const> ModelStep::stages_of(const Form& form) {
+  using namespace frame;
+  static constexpr const char* colour[] = {FeatureStage::kernel, ComposeStage::kernel};
+  static constexpr const char* neighbours[] = {RecallStage::kernel, NeighbourLanesStage::kernel,
+                                               FilterStage::kernel};
+  static constexpr const char* surroundings[] = {PlaceStage::kernel,           HorizonStage::kernel,
+                                                 SumSurroundingsStage::kernel, SurroundingLanesStage::kernel,
+                                                 TakeGainStage::kernel,        SmoothGainStage::kernel,
+                                                 SteadyGainStage::kernel,      RelightStage::kernel};
+  constexpr std::array<std::span<const char* const>, 3> by_lanes{colour, neighbours, surroundings};
+  return by_lanes.at(static_cast<std::size_t>(form.lanes));
 }
 
 std::unique_ptr<ModelStep> ModelStep::make(Device& device, LoadedModel& loaded) {

@@ -30,6 +30,7 @@ struct StepInputs {
 class ModelStep {
  public:
   static std::unique_ptr<ModelStep> make(Device& device, LoadedModel& loaded);
+  static std::span<const char* const> stages_of(const Form& form);  // that no other kind of model runs
   virtual ~ModelStep() = default;
 
   // `is_alone` says that the frame has no other step.

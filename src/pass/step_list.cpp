@@ -36,7 +36,12 @@ bool Models::obey(std::string_view setting, const relume_settings& settings) con
 
 StepList::StepList(Device& device, Models models, WeightsOf weights_of)
     : device_(device), models_(std::move(models)), weights_of_(std::move(weights_of)) {
-  for (const auto& model : models_.list) loaded_.push_back({model, weights_of_(model)});
+  for (const auto& model : models_.list) load(model);
+}
+
+LoadedModel& StepList::load(const std::shared_ptr<const Model>& model) {
+  device_.compile_stages(ModelStep::stages_of(model->form));
+  return loaded_.emplace_back(model, weights_of_(model));
 }
 
 void StepList::make_steps_for(const Frame& frame) {
@@ -44,8 +49,7 @@ void StepList::make_steps_for(const Frame& frame) {
     listed_.push_back(ModelStep::make(device_, loaded_[listed_.size() % models_.list.size()]));
   }
   if (added_light_ || !models_.adds_light(frame.settings) || !frame.has(depth)) return;
-  const std::shared_ptr<const Model> light = models_.light();
-  added_light_ = ModelStep::make(device_, loaded_.emplace_back(light, weights_of_(light)));
+  added_light_ = ModelStep::make(device_, load(models_.light()));
 }
 
 bool StepList::choose(const Frame& frame, std::vector<ModelStep*>& steps) const {

@@ -43,6 +43,7 @@ class StepList {
   void forget_all_but(const std::vector<ModelStep*>& steps);
 
  private:
+  LoadedModel& load(const std::shared_ptr<const Model>& model);
   [[nodiscard]] std::size_t count_for(const Frame& frame) const {
     return models_.list.size() * frame.settings.passes;
   }

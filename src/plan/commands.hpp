@@ -34,6 +34,7 @@ class Commands {
   virtual ~Commands() = default;
 
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  // From a multiple of 4. It may fill on to the next one, for which every allocation has room.
   virtual void fill(void* device, std::uint8_t value, std::size_t bytes) = 0;
   // Into memory from Device::allocate_staging. A Queue takes any memory, but may then wait.
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
@@ -52,6 +53,15 @@ class Commands {
 
  protected:
   virtual void run_stage(const StageCall& call) = 0;
+};
+
+// Lists of commands that the caller owns and submits: VkCommandBuffers, or streams of CUDA or HIP. What is
+// recorded between begin() and end() sees all that the list did before, and is seen by all that follows.
+class CallersCommands {
+ public:
+  virtual ~CallersCommands() = default;
+  [[nodiscard]] virtual Commands& begin(void* list) = 0;
+  virtual void end() = 0;
 };
 
 }  // namespace relume

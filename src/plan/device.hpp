@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,10 +26,12 @@ struct DeviceInfo {
   int driver_version = 0;
   int runtime_version = 0;
   bool integrated = false;
+  bool is_software = false;  // a GPU's driver that runs on the CPU
   std::optional<std::array<std::uint8_t, 8>> luid;
   std::optional<std::array<std::uint8_t, 16>> uuid;
   std::string pci_address;  // "0000:03:00.0"
   std::string unusable;     // why it cannot be opened; empty if it can
+  std::string shortfall;    // once open: why it runs slower than its features promise
 };
 
 // What one back end finds on this machine.
@@ -72,7 +75,12 @@ class Device {
                                                                     std::intptr_t handle) = 0;
 
   [[nodiscard]] virtual std::unique_ptr<Queue> make_queue() = 0;
+  // Null for a device that has no such lists.
+  [[nodiscard]] virtual std::unique_ptr<CallersCommands> make_callers_commands() { return nullptr; }
   [[nodiscard]] virtual std::unique_ptr<Timestamp> make_timestamp() = 0;
+
+  // By their kernels' names. A device that must compile stages does so now, and not when they are recorded.
+  virtual void compile_stages(std::span<const char* const> /*kernels*/) {}
   [[nodiscard]] virtual std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) = 0;
 };
 

@@ -22,7 +22,11 @@ class GpuWithLds final : public Gpu {
  public:
   explicit GpuWithLds(std::shared_ptr<Gpu> inner) : inner_(std::move(inner)) {}
 
-  Kernel find_kernel(const std::string& name, int) override { return inner_->find_kernel(name, lds_bytes); }
+  std::vector<Kernel> find_kernels(std::span<const KernelForm> forms) override {
+    std::vector<KernelForm> with_lds;
+    for (const KernelForm& form : forms) with_lds.push_back({form.name, lds_bytes});
+    return inner_->find_kernels(with_lds);
+  }
 
   [[nodiscard]] Family family() const override { return inner_->family(); }
   std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) override {

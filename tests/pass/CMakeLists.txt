@@ -9,7 +9,8 @@ relume_add_tests(pass
   PROPERTIES TIMEOUT 300)
 
 add_test(NAME Library.ExportsOnlyTheCApi WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports $<TARGET_FILE:relume_shared>)
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_exports $<TARGET_FILE:relume_shared> include/relume/relume.h
+                 $<$<BOOL:${RELUME_HAS_VULKAN}>:include/relume/relume_vulkan.h> COMMAND_EXPAND_LISTS)
 
 # The same program twice: from today's header, and from that of the first release.
 add_executable(example_of_0_1_0 ${PROJECT_SOURCE_DIR}/examples/host_memory.c)
@@ -27,5 +28,10 @@ if(TARGET example_vulkan)
     ENVIRONMENT_MODIFICATION VK_INSTANCE_LAYERS=set:VK_LAYER_KHRONOS_validation
     FAIL_REGULAR_EXPRESSION "Validation Error"
     SKIP_REGULAR_EXPRESSION "vkCreateInstance returned;there is no Vulkan device")
+endif()
+if(TARGET example_vulkan_engine)
+  add_test(NAME Examples.VulkanEngine COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_engine $<TARGET_FILE:example_vulkan_engine>)
+  set_tests_properties(Examples.VulkanEngine PROPERTIES LABELS pass SKIP_RETURN_CODE 77
+    ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endif()
 set_tests_properties(Library.ExportsOnlyTheCApi PROPERTIES LABELS pass)

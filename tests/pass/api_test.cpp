@@ -71,7 +71,8 @@ TEST(Api, ListsAndOpensDevices) {
   expect_refused(relume_device_open_matching(&unknown, &device), RELUME_ERROR_NO_DEVICE, "LUID");
   for (const relume_device_info& info : devices) {
     if (info.is_gpu != 0 && info.unusable[0] == '\0') {
-      EXPECT_STREQ(api::Device(info.identity).info().id, info.id);
+      const relume_device_identity found = api::Device(info.identity).info().identity;
+      EXPECT_STREQ(found.pci_address, info.identity.pci_address) << info.id;
     }
   }
 }

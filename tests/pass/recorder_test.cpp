@@ -1,8 +1,10 @@
 // Recording frames ahead of running them, and dynamic resolution.
 #include <atomic>
 #include <cmath>
+#include <thread>
 
 #include "backends/host/host_queue.hpp"
+#include "base/library.hpp"
 #include "jobs/handles.hpp"
 #include "jobs/job.hpp"
 #include "pass/frame_recorder.hpp"
@@ -12,7 +14,7 @@
 namespace relume::test {
 namespace {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 
 // A command list for the CPU: nothing runs until finish().
 class HeldQueue final : public HostQueue {
@@ -93,6 +95,7 @@ class Recording : public OnEachDevice {
     pass::FrameRecorder recorder(context.device(), model.get()->models,
                                  std::bind_front(&jobs::Context::weights_of, &context), 3);
     const bool is_gpu = context.device().info().is_gpu;
+    const bool has_gate = is_gpu && GetParam() != "vulkan"sv;  // Vulkan holds commands back by itself
     const std::unique_ptr<Queue> queue =
         is_gpu ? context.device().make_queue() : std::make_unique<HeldQueue>();
     EXPECT_NE(failure_of([&] { recorder.record(*queue, frames[0]); }).find("not prepared"),
@@ -101,7 +104,7 @@ class Recording : public OnEachDevice {
     const Memory gate = context.device().allocate_staging(8);
     auto* words = reinterpret_cast<std::uint32_t*>(gate.get());
     words[0] = words[1] = 0;
-    if (is_gpu) queue->wait_flag(&words[0], 1, 20s, &words[1]);
+    if (has_gate) queue->wait_flag(&words[0], 1, 20s, &words[1]);
     std::vector<pass::FrameRecorder::JobId> jobs;
     jobs.reserve(frames.size());
     for (const pass::Frame& frame : frames) jobs.push_back(recorder.record(*queue, frame));
@@ -122,6 +125,39 @@ class Recording : public OnEachDevice {
   }
 };
 INSTANTIATE_ON_EACH_DEVICE(Recording);
+
+TEST_P(Recording, ARecorderFillsTheCallersStream) {
+  if (GetParam() == "cpu"sv || GetParam() == "vulkan"sv) GTEST_SKIP() << "the device has no streams";
+  const api::Device device(GetParam());
+  const api::Model model = api::Model::synthesize("tiny", 1);
+  void* stream = nullptr;  // CUDA's default one
+  if (std::string reason; GetParam() == "hip"sv) {
+    const auto create = reinterpret_cast<int (*)(void**, unsigned)>(
+        Library::open("libamdhip64.so.7", reason).value().find("hipStreamCreateWithFlags"));
+    ASSERT_EQ(create(&stream, 1), 0);
+  }
+
+  constexpr Size size{40, 24};
+  constexpr std::size_t bytes = size.area() * sizeof(frame::Rgba);
+  api::Buffer pixels(device, 2 * bytes);
+  api::Recorder recorder(device, model, 2);
+  Session session(device, model);
+  session.frame.flags = RELUME_FRAME_STILL;
+  relume_frame frame = session.frame;
+  Colours expected(size), found(size);
+  for (int index = 0; index < 2; ++index) {
+    expected = session.run(scene(size, 0.02F * index));
+    pixels.write(index * bytes, scene(size, 0.02F * index).values.data(), bytes);
+    frame.colour = frame.result =
+        relume_buffer_image(RELUME_FORMAT_RGBA32F, size.width, size.height, pixels.get(), index * bytes);
+    if (index == 0) recorder.prepare(frame);
+    recorder.record(frame, stream);
+  }
+  while (recorder.retire(2).status == RELUME_PENDING) std::this_thread::sleep_for(1ms);
+  pixels.read(bytes, found.values.data(), bytes);
+  EXPECT_TRUE(found == expected);
+  EXPECT_EQ(recorder.retire(2).report.flags, RELUME_REPORT_HISTORY | RELUME_REPORT_ZERO_COPY);
+}
 
 TEST_P(Recording, ThreeFramesRecordedBeforeAnyRunsEqualThreeThatRunInTurn) {
   constexpr Size size{40, 24};

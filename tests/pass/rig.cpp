@@ -76,6 +76,7 @@ int LogLines::count(std::string_view part) const {
 }
 
 void OnEachDevice::SetUp() {
+  if (std::string_view(GetParam()) == "vulkan" && !why_no_gpu().empty()) SKIP_UNLESS_FULL_RUN();
   try {
     // Held for the whole run: opening a GPU takes longer than most of these tests.
     static auto& open = *new std::map<std::string, std::shared_ptr<Device>>;
@@ -84,7 +85,7 @@ void OnEachDevice::SetUp() {
     if (failure.fault() != Fault::no_device || std::string_view(GetParam()) == "cpu") throw;
     // A Radeon is emulated, by tests of its own.
     if (std::string_view(GetParam()) == "hip") GTEST_SKIP() << failure.what();
-    SKIP_OR_FAIL("cuda", failure.what());
+    SKIP_OR_FAIL(GetParam(), failure.what());
   }
 }
 

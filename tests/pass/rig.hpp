@@ -104,8 +104,8 @@ class OnEachDevice : public testing::TestWithParam<const char*> {
   void SetUp() override;
 };
 
-#define INSTANTIATE_ON_EACH_DEVICE(Suite)                                  \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda", "hip"), \
+#define INSTANTIATE_ON_EACH_DEVICE(Suite)                                            \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("cpu", "cuda", "hip", "vulkan"), \
                            [](const auto& test) { return std::string(test.param); })
 
 }  // namespace relume::test

@@ -16,7 +16,7 @@ using Head = std::array<float, head_channels>;
 
 // A real device with a stand-in for the network, so that a test sees the features and chooses the head. On
 // the CPU its queues also keep a clock that only the test moves, take semaphores, and can be made to fail.
-class ScriptedDevice final : public Device {
+class ScriptedDevice : public Device {
  public:
   enum class Launches { work, fail, do_nothing };
 

@@ -103,7 +103,7 @@ TEST_P(GpuRuntime, AFlagWaitEndsAtItsLimit) {
 }
 
 TEST_P(GpuRuntime, AGraphRunsOnAnyQueueAsItWasWhenLaunched) {
-  const Kernel kernel = gpu_->find_kernel(SetFlagArguments::kernel, 0);
+  const Kernel kernel = gpu_->find_kernels(std::array{KernelForm{SetFlagArguments::kernel}}).front();
   SetFlagArguments arguments{&words_[0], 10};
   const Launch launches[] = {{kernel, {1, 1}, 1, &arguments, sizeof arguments}};
   const auto graph = gpu_->make_graph(launches);

@@ -82,6 +82,10 @@ class BuiltIn : public Clarity, public testing::WithParamInterface<std::string> 
       SKIP_UNLESS_STANDIN_PLAYS(GetParam());
       standin_.emplace(GetParam());
     }
+    if (GetParam() == "vulkan") {
+      if (api::Device::list("vulkan").empty()) SKIP_OR_FAIL("vulkan", relume_last_message());
+      SKIP_UNLESS_FULL_RUN();
+    }
     open(device());
   }
   void TearDown() override { open("cpu"); }
@@ -122,7 +126,8 @@ TEST_P(BuiltIn, ClarityAgreesWithPyTorchOverASequence) {
 }
 
 // "auto" is the GPU where there is one.
-INSTANTIATE_TEST_SUITE_P(Devices, BuiltIn, testing::Values("reference", "cpu", "auto", "gfx1100", "gfx1201"),
+INSTANTIATE_TEST_SUITE_P(Devices, BuiltIn,
+                         testing::Values("reference", "cpu", "auto", "vulkan", "gfx1100", "gfx1201"),
                          [](const auto& test) { return test.param; });
 
 TEST_F(Clarity, SettlesOnEqualFramesAfterOthers) {

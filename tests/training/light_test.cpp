@@ -62,8 +62,8 @@ TEST_P(Light, SettlesAndFollowsMotion) {
   EXPECT_GT(psnr(room.lit_by(session), first), 70);
   EXPECT_TRUE(session.reported(RELUME_REPORT_HISTORY));
 
-  const Room moved(room.colour.size, 8.0F / 128);
-  const Motion motion(room.colour.size, frame::Point{-8, 0});
+  const Room moved(room.colour.size, 16.0F / 128);
+  const Motion motion(room.colour.size, frame::Point{-16, 0});
   Session alone(api::Device(GetParam()), small_light()), unaware(api::Device(GetParam()), small_light());
   unaware.frame.flags = RELUME_FRAME_STILL;
   room.lit_by(unaware);

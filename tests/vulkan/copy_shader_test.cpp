@@ -94,10 +94,8 @@ TEST_F(Copies, ReachSharedMemory) {
 class GpuCopies : public Copies {
  protected:
   void SetUp() override {
-    const auto usable = [](const relume_device_info& device) {
-      return device.is_gpu && *device.unusable == 0;
-    };
-    if (std::ranges::none_of(api::Device::list(), usable)) SKIP_OR_FAIL("cuda", "there is no GPU");
+    const auto usable = [](const relume_device_info& device) { return *device.unusable == 0; };
+    if (std::ranges::none_of(api::Device::list("cuda"), usable)) SKIP_OR_FAIL("cuda", "there is no GPU");
     make_home();
     device = "auto";  // NVIDIA's sums are halves, so the CPU's picture is not the same
     environment = environment + Words{"VULKAN_STANDIN=offscreen", "RELUME_DEVICE=auto"};

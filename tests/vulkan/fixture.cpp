@@ -4,6 +4,9 @@
 
 #include <csignal>
 
+#include "model/formats/safetensors.hpp"
+#include "model/synthetic.hpp"
+
 namespace relume::test {
 namespace {
 
@@ -83,9 +86,19 @@ void Layer::use_hip(const std::string& parts) {
   // Validation 1.3.239 now and then deadlocks over a timeline that another thread reads, and calls that its
   // own bug.
   if (parts.ends_with("semaphores")) std::erase(environment, "VIEWER_VALIDATE=1");
-  environment = environment +
-                Words{"VULKAN_STANDIN=identity " + parts, "HIP_STANDIN_ARCH=gfx1201", "RELUME_DEVICE=auto",
-                      "RELUME_HIP_RUNTIME=" + (build_folder() / "standin/libamdhip64.so.7").string()};
+  environment =
+      environment + Words{"VULKAN_STANDIN=identity " + parts, "HIP_STANDIN_ARCH=gfx1201", "RELUME_DEVICE=hip",
+                          "RELUME_HIP_RUNTIME=" + (build_folder() / "standin/libamdhip64.so.7").string()};
+}
+
+void Layer::use_own_device() {
+  std::string file;
+  formats::write_safetensors({.model = synthetic_model({{1}, 1, {1}}, 1)}, [&](Bytes part) {
+    file.append(reinterpret_cast<const char*>(part.data()), part.size());
+  });
+  save(folder / "tiny.safetensors", file);
+  environment.emplace_back("RELUME_DEVICE=auto");
+  device = "vulkan";
 }
 
 Outcome Layer::succeed(const Words& command) {

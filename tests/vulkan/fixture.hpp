@@ -29,6 +29,9 @@ class Layer : public CommandLine {
   // The parts of tests/vulkan/standin_layer.cpp; also makes the HIP stand-in the program's GPU.
   void use_hip(const std::string& parts);
 
+  // Leaves the choice of device to the layer, with the smallest model, since lavapipe compiles slowly.
+  void use_own_device();
+
   // The command must succeed, with no word from validation.
   Outcome succeed(const Words& command);
 

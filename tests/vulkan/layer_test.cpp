@@ -118,7 +118,7 @@ TEST_F(Offscreen, ABadModelOrDeviceLeavesTheProgramItsOwnPicture) {
       {{"--model", "missing.dll"}, "missing.dll"},
       {{"--model", "cut.safetensors"}, "cut.safetensors"},
       {{"--model", "scene.png"}, "scene.png"},
-      {{"--device", "auto"}, "no GPU that the pass can use"},
+      {{"--device", "vulkan:9"}, "vulkan:9: no such device"},
       {{"--device", "hip", "--set", "HipRuntime=none.so"}, "none.so"}};
   for (const auto& [options, cause] : cases) {
     std::filesystem::remove_all(folder / ".local");

@@ -38,6 +38,15 @@ TEST_F(Programs, VkcubeMatchesEnhance) {
   EXPECT_THAT(log("vkcube"), testing::ContainsRegex("\nnetwork job 1 done in [0-9]+ ms \\(.*, copied\\)\n"));
 }
 
+TEST_F(Programs, VkcubeMatchesEnhanceOnItsOwnDevice) {
+  SKIP_WITHOUT("vulkan", "vkcube");
+  START_DISPLAY();
+  use_own_device();
+  run_both_ways(vkcube);
+  expect_enhanced("frame", "own.png");
+  EXPECT_THAT(log("vkcube"), HasSubstr("2 of 2 jobs done, 0 host copies"));
+}
+
 TEST_F(Programs, VkcubeMatchesEnhanceOnHipWithTheHandOverOnTheCpu) {
   SKIP_WITHOUT("vulkan", "vkcube");
   START_DISPLAY();

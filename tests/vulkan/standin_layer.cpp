@@ -25,7 +25,9 @@
 #include <utility>
 #include <vector>
 
-#include "vulkan/calls.hpp"
+#include <vulkan/vk_layer.h>
+
+#include "base/vulkan.hpp"
 
 #define NEXT(name) reinterpret_cast<PFN_vk##name>(next_device_call(device, "vk" #name))
 

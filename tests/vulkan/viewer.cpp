@@ -19,6 +19,7 @@
 // - mutable: its swap chains have several formats
 // - extended-flags: it gives their usage in a VkImageUsageFlags2CreateInfoKHR
 // - features-1.4: it asks for Vulkan 1.4's features, all off
+// - constant-features: it asks for those, and then Vulkan 1.2's, in memory that cannot be written
 // - damage: it presents damage rectangles between two other structs
 #include <fmt/core.h>
 #include <unistd.h>
@@ -145,8 +146,13 @@ class Device {
         VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
     const char* extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const Newer features{55};
+    static constexpr VkPhysicalDeviceVulkan12Features constant_twelve{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+    static constexpr Newer constant_features{55, &constant_twelve};
     const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  has_quirk("features-1.4") ? &features : nullptr,
+                                  has_quirk("features-1.4")        ? &features
+                                  : has_quirk("constant-features") ? &constant_features
+                                                                   : nullptr,
                                   0,
                                   1,
                                   &queue,

@@ -13,6 +13,8 @@
 namespace relume::bench {
 namespace {
 
+bool is_fast(const DeviceInfo& device) { return device.is_gpu && !device.is_software; }
+
 // The smallest sample that `share` of them do not exceed.
 double percentile(std::vector<double> samples, double share) {
   std::ranges::sort(samples);
@@ -63,7 +65,7 @@ class Scene {
 
 void time_frames(jobs::JobQueue& pass, const Scene& scene, Result& result) {
   // The first frame has no history, and a GPU takes a while to reach its clock.
-  const int warm_up = result.device.is_gpu ? 30 : 1;
+  const int warm_up = is_fast(result.device) ? 30 : 1;
   std::vector<double> whole, network, outside, wall;
   for (int index = -warm_up; index < result.frames; ++index) {
     const auto start = std::chrono::steady_clock::now();
@@ -163,7 +165,7 @@ Result run(const std::shared_ptr<Device>& device, const std::shared_ptr<const Mo
   settings = pass::checked(settings);
 
   Result result{.device = device->info(), .topology = model->topology.name(), .size = request.size};
-  result.frames = request.frames > 0 ? request.frames : result.device.is_gpu ? 200 : 3;
+  result.frames = request.frames > 0 ? request.frames : is_fast(result.device) ? 200 : 3;
   const auto context = std::make_shared<jobs::Context>(device);
   const Scene scene(context, request.size);
   const std::size_t callers_bytes = device->allocated_bytes();

@@ -46,10 +46,13 @@ std::string remark_on(const Topology& topology, bool recognised) {
 }  // namespace
 
 std::string describe(const DeviceInfo& device) {
-  std::string text = fmt::format("{} ({}), {} {}", device.name, device.architecture, device.compute_units,
-                                 device.is_gpu ? "compute units" : "threads");
+  std::string text = device.name;
+  if (!device.architecture.empty()) text += fmt::format(" ({})", device.architecture);
+  if (device.compute_units > 0)
+    text += fmt::format(", {} {}", device.compute_units, device.is_gpu ? "compute units" : "threads");
   if (device.memory_bytes > 0) text += fmt::format(", {} MiB", device.memory_bytes >> 20);
   if (device.integrated) text += ", integrated";
+  if (device.is_software) text += ", in software";
   if (device.driver_version != 0) text += fmt::format(", driver {}", device.driver_version);
   if (device.runtime_version != 0) text += fmt::format(", runtime {}", device.runtime_version);
   if (!device.unusable.empty()) text += "; unusable: " + device.unusable;

@@ -10,7 +10,7 @@ template <class Value>
 constexpr Value by_family(Family family, Value hopper, Value nvidia, Value rdna3, Value rdna4) {
   if (family == Family::hopper) return hopper;
   if (family == Family::rdna3) return rdna3;
-  return family == Family::rdna4 ? rdna4 : nvidia;
+  return family == Family::ampere || family == Family::ada ? nvidia : rdna4;
 }
 
 inline constexpr int hidden_width = 128;  // of one group of a dense or grouped block
@@ -55,8 +55,9 @@ constexpr Shape grouped_shape(Family family, int channels) {
                        : channels == 128 ? Shape{.tiles = 5, .slots = 4}
                                          : Shape{.teams = 2, .tiles = 2, .slots = 2};
   const Shape two_heads_a_team{.teams = channels / 64};
-  return by_family<Shape>(family, hopper, two_heads_a_team, {.teams = channels == 256 ? 4 : channels / 32},
-                          {.teams = channels / 32});
+  const Shape at_most_four_teams{.teams = channels == 256 ? 4 : channels / 32};
+  return by_family<Shape>(family, hopper, two_heads_a_team, at_most_four_teams,
+                          family == Family::rdna4 ? Shape{.teams = channels / 32} : at_most_four_teams);
 }
 
 // A whole block of 64 to 256 channels. Each team takes a slice of the groups, heads and output channels.

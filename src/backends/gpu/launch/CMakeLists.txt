@@ -1,2 +1,2 @@
 add_library(relume_gpu_launch STATIC launches.cpp network.cpp packing.cpp weights.cpp)
-target_link_libraries(relume_gpu_launch PUBLIC relume_plan PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(relume_gpu_launch PUBLIC relume_plan)

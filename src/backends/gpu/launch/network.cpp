@@ -14,7 +14,7 @@ enum class Order { plain, device };
 std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Family family, Order wanted) {
   std::vector<std::byte> result(values.begin(), values.end());
   if (tensor.format == TensorFormat::half) return result;
-  const int cell_tokens = is_radeon(family) ? AmdLayout::cell_tokens : NvidiaLayout::cell_tokens;
+  const int cell_tokens = is_radeon(family) || family == Family::plain ? 1 : NvidiaLayout::cell_tokens;
   const int run = 16 / cell_tokens;
   const std::size_t plane_bytes = tensor.grid.area() * chunk_channels;
   for (std::size_t token = 0; token < tensor.grid.area(); ++token) {
@@ -55,7 +55,7 @@ class GpuNetwork final : public Network {
   }
 
   void run(Commands& commands) override {
-    auto& queue = static_cast<GpuQueue&>(commands);
+    auto& queue = dynamic_cast<Launcher&>(commands);
     if (runs_until_update_ == 1 && graph_ && !graph_->update(launches_)) graph_.reset();
     if (runs_until_update_ > 0) --runs_until_update_;
     if (graph_ && runs_until_update_ == 0) return queue.launch(*graph_);
@@ -64,7 +64,7 @@ class GpuNetwork final : public Network {
 
   void run_step(Commands& commands, const Step& step) override {
     for (const PreparedLaunch& prepared : by_step_.at(step.block.number)) {
-      static_cast<GpuQueue&>(commands).launch(prepared.launch);
+      dynamic_cast<Launcher&>(commands).launch(prepared.launch);
     }
   }
 

@@ -49,11 +49,13 @@ class BlockPacker {
   }
 
   template <class Design, class PackSlice>
-  void add_kernel(Part part, std::string name, int slices, PackSlice pack_slice) {
-    packed_.kernels.push_back({part, std::move(name), Design::shape, threads_per_tile<Design>,
-                               copying_threads<Design>,
-                               is_radeon(F) ? 0 : static_cast<int>(sizeof(WorkgroupMemory<Design>)),
-                               Design::page_bytes, slices, packed_.bytes.size()});
+  void add_kernel(Part part, KernelForm form, int slices, PackSlice pack_slice) {
+    if (form.name.empty()) form.name = form.source;
+    form.dynamic_shared_bytes = is_radeon(F) ? 0 : static_cast<int>(sizeof(WorkgroupMemory<Design>));
+    form.shape = Design::shape;
+    form.threads_per_tile = threads_per_tile<Design>;
+    packed_.kernels.push_back(
+        {part, std::move(form), copying_threads<Design>, Design::page_bytes, slices, packed_.bytes.size()});
     for (int slice = 0; slice < slices; ++slice) {
       stream_start_ = packed_.bytes.size();
       pack_slice(slice);
@@ -72,22 +74,24 @@ class BlockPacker {
     using Design = DenseDesign<F>;
     const std::string name = std::string("dense_") + entry_names[static_cast<int>(block_.entry)] + "_" +
                              exit_names[static_cast<int>(block_.exit)];
-    add_kernel<Design>(Part::whole, name, 1, [&](int) {
-      auto& page = add_page<typename Design::Page>();
-      pack(page.expand, weights_.expand);
-      pack(page.contract, weights_.contract);
-      pack(page.qkv, weights_.qkv);
-      pack(page.output, weights_.output);
-      pack(page.ffn_gain, weights_.ffn_gain);
-      pack(page.attention_gain, weights_.attention_gain);
-      pack(page.attention, weights_, 0);
-      if (block_.entry == Entry::lift) pack(page.lift, weights_.lift);
-      if (block_.entry == Entry::merge) pack(page.up, weights_.up);
-      if (block_.entry == Entry::last_merge) pack(page.up_gain, weights_.up_gain);
-      if (!weights_.skip_gain.empty()) pack(page.skip_gain, weights_.skip_gain);
-      if (block_.exit == Exit::head) pack(page.head, weights_.head);
-      if (block_.exit == Exit::down) pack(page.down, weights_.down);
-    });
+    add_kernel<Design>(Part::whole,
+                       {.name = name, .source = "dense", .entry = block_.entry, .exit = block_.exit}, 1,
+                       [&](int) {
+                         auto& page = add_page<typename Design::Page>();
+                         pack(page.expand, weights_.expand);
+                         pack(page.contract, weights_.contract);
+                         pack(page.qkv, weights_.qkv);
+                         pack(page.output, weights_.output);
+                         pack(page.ffn_gain, weights_.ffn_gain);
+                         pack(page.attention_gain, weights_.attention_gain);
+                         pack(page.attention, weights_, 0);
+                         if (block_.entry == Entry::lift) pack(page.lift, weights_.lift);
+                         if (block_.entry == Entry::merge) pack(page.up, weights_.up);
+                         if (block_.entry == Entry::last_merge) pack(page.up_gain, weights_.up_gain);
+                         if (!weights_.skip_gain.empty()) pack(page.skip_gain, weights_.skip_gain);
+                         if (block_.exit == Exit::head) pack(page.head, weights_.head);
+                         if (block_.exit == Exit::down) pack(page.down, weights_.down);
+                       });
   }
 
   template <int Channels>
@@ -99,36 +103,38 @@ class BlockPacker {
       pack(page.matrix, matrix, corner);
       if (!gain.empty()) pack(page.gain, gain, corner.output);
     };
-    add_kernel<Design>(Part::whole, "grouped_" + std::to_string(Channels), Design::shape.teams,
-                       [&](int team) {
-                         const int first = team * slice;
-                         if (block_.entry == Entry::merge) {
-                           add_slice(weights_.up, {.output = first});
-                           add_slice(weights_.up, {.input = Channels, .output = first}, weights_.skip_gain);
-                         }
-                         for (int group = first / 32; group < (first + slice) / 32; ++group) {
-                           auto& page = add_page<typename Design::GroupPage>();
-                           pack(page.expand, weights_.expand, {.group = group});
-                           pack(page.contract, weights_.contract, {.group = group});
-                         }
-                         add_slice(weights_.combine, {.output = first}, weights_.ffn_gain);
-                         for (int head = first / head_width; head < (first + slice) / head_width; ++head) {
-                           auto& page = add_page<typename Design::HeadPage>();
-                           pack(page.qkv, weights_.qkv, {.output = head * head_columns});
-                           pack(page.attention, weights_, head);
-                         }
-                         add_slice(weights_.output, {.output = first}, weights_.attention_gain);
-                         if (block_.exit == Exit::down) {
-                           add_slice(weights_.down, {.output = 2 * first});
-                           add_slice(weights_.down, {.output = 2 * first + slice});
-                         }
-                       });
+    const KernelForm form{
+        .name = "grouped_" + std::to_string(Channels), .source = "grouped", .channels = Channels};
+    add_kernel<Design>(Part::whole, form, Design::shape.teams, [&](int team) {
+      const int first = team * slice;
+      if (block_.entry == Entry::merge) {
+        add_slice(weights_.up, {.output = first});
+        add_slice(weights_.up, {.input = Channels, .output = first}, weights_.skip_gain);
+      }
+      for (int group = first / 32; group < (first + slice) / 32; ++group) {
+        auto& page = add_page<typename Design::GroupPage>();
+        pack(page.expand, weights_.expand, {.group = group});
+        pack(page.contract, weights_.contract, {.group = group});
+      }
+      add_slice(weights_.combine, {.output = first}, weights_.ffn_gain);
+      for (int head = first / head_width; head < (first + slice) / head_width; ++head) {
+        auto& page = add_page<typename Design::HeadPage>();
+        pack(page.qkv, weights_.qkv, {.output = head * head_columns});
+        pack(page.attention, weights_, head);
+      }
+      add_slice(weights_.output, {.output = first}, weights_.attention_gain);
+      if (block_.exit == Exit::down) {
+        add_slice(weights_.down, {.output = 2 * first});
+        add_slice(weights_.down, {.output = 2 * first + slice});
+      }
+    });
   }
 
   void project(Part part, const Matrices<E4m3>& matrix, std::span<const Half> skip_gain = {}) {
     using Design = ProjectDesign<F>;
-    add_kernel<Design>(part, block_.kind == BlockKind::merge_only ? "project_merge" : "project",
-                       matrix.outputs / Design::slice,
+    KernelForm form{.source = "project", .channels = Design::slice};
+    if (block_.kind == BlockKind::merge_only) form.name = "project_merge", form.entry = Entry::merge;
+    add_kernel<Design>(part, form, matrix.outputs / Design::slice,
                        [&](int slice) { add_columns<typename Design::Page>(matrix, slice); });
     packed_.kernels.back().gains_offset = packed_.bytes.size();
     for (int first = 0; std::cmp_less(first, skip_gain.size()); first += Design::slice) {
@@ -139,7 +145,7 @@ class BlockPacker {
   void split() {
     using Groups = SplitGroupsDesign<F>;
     using Attention = SplitAttentionDesign<F>;
-    add_kernel<Groups>(Part::groups, "split_groups", weights_.expand.groups, [&](int group) {
+    add_kernel<Groups>(Part::groups, {.source = "split_groups"}, weights_.expand.groups, [&](int group) {
       add_columns<typename Groups::MixPage>(weights_.mix, group);
       for (int first = 0; first < Groups::hidden; first += hidden_width) {
         auto& page = add_page<typename Groups::HiddenPage>();
@@ -148,7 +154,7 @@ class BlockPacker {
       }
     });
     project(Part::contract, weights_.combine, weights_.ffn_gain);
-    add_kernel<Attention>(Part::attention, "split_attention", block_.heads(), [&](int head) {
+    add_kernel<Attention>(Part::attention, {.source = "split_attention"}, block_.heads(), [&](int head) {
       add_columns<typename Attention::Page>(weights_.qkv, head);
       pack(add_page<HeadConstants<F>>(), weights_, head);
     });
@@ -160,11 +166,12 @@ class BlockPacker {
     using Heads = GlobalHeadsDesign<F>;
     project(Part::expand, weights_.expand);
     project(Part::contract, weights_.contract, weights_.ffn_gain);
-    add_kernel<Heads>(Part::heads, "global_heads", block_.heads(), [&](int head) {
+    add_kernel<Heads>(Part::heads, {.source = "global_heads"}, block_.heads(), [&](int head) {
       add_columns<typename Heads::Page>(weights_.qkv, head);
       add_page<typename Heads::TauPage>().tau = packed_tau(weights_, head);
     });
-    add_kernel<GlobalAttentionDesign<F>>(Part::attention, "global_attention", block_.heads(), [](int) {});
+    add_kernel<GlobalAttentionDesign<F>>(Part::attention, {.source = "global_attention"}, block_.heads(),
+                                         [](int) {});
     project(Part::output, weights_.output, weights_.attention_gain);
   }
 
@@ -182,6 +189,8 @@ PackedBlock pack_block(Family family, const Block& block, const BlockWeights& we
     case Family::ada: return BlockPacker<Family::ada>(block, weights).pack_all();
     case Family::hopper: return BlockPacker<Family::hopper>(block, weights).pack_all();
     case Family::rdna3: return BlockPacker<Family::rdna3>(block, weights).pack_all();
+    case Family::rdna4_halves: return BlockPacker<Family::rdna4_halves>(block, weights).pack_all();
+    case Family::plain: return BlockPacker<Family::plain>(block, weights).pack_all();
     case Family::rdna4: break;
   }
   return BlockPacker<Family::rdna4>(block, weights).pack_all();

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <vector>
 
-#include "backends/gpu/wave/workgroup.hpp"
+#include "backends/gpu/runtime/gpu.hpp"
 #include "model/model.hpp"
 
 namespace relume::gpu {
@@ -16,11 +15,8 @@ enum class Part { whole, expand, groups, contract, heads, attention, output, dow
 // One kernel of a block: its design as plain numbers, and where its weights lie among the block's bytes.
 struct PackedKernel {
   Part part;
-  std::string name;
-  Shape shape;
-  int threads_per_tile;
+  KernelForm form;
   int copying_threads;
-  int dynamic_shared_bytes;
   int page_bytes;
   int slices;
   std::size_t streams_offset = 0;

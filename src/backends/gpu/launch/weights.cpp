@@ -1,9 +1,8 @@
 #include "backends/gpu/launch/weights.hpp"
 
-#include <exception>
-
 #include "backends/gpu/launch/launches.hpp"
 #include "backends/gpu/launch/network.hpp"
+#include "base/parallel.hpp"
 #include "plan/arena.hpp"
 
 namespace relume::gpu {
@@ -12,17 +11,9 @@ namespace {
 std::vector<PackedBlock> pack_model(Family family, const Model& model) {
   const std::vector<Block> blocks = model.topology.blocks();
   std::vector<PackedBlock> packed(blocks.size());
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic)
-  for (const Block& block : blocks) {
-    try {
-      packed[block.number] = pack_block(family, block, model.blocks[block.number]);
-    } catch (...) {  // no exception may leave a parallel loop
-#pragma omp critical
-      failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+  in_parallel(blocks.size(), [&](std::size_t number) {
+    packed[number] = pack_block(family, blocks[number], model.blocks[number]);
+  });
   return packed;
 }
 
@@ -34,13 +25,18 @@ class GpuWeights final : public Weights {
     for (const PackedBlock& block : packed) bytes += round_up(block.bytes.size(), arena_alignment);
     memory_ = gpu_->allocate(bytes);
 
+    std::vector<KernelForm> forms;
+    for (const PackedBlock& block : packed) {
+      for (const PackedKernel& kernel : block.kernels) forms.push_back(kernel.form);
+    }
+    const std::vector<Kernel> functions = gpu_->find_kernels(forms);
+    auto function = functions.begin();
+
     const auto queue = gpu_->make_queue();
     std::byte* address = memory_.get();
     for (const PackedBlock& block : packed) {
       LoadedBlock& loaded = blocks_.emplace_back(LoadedBlock{.kernels = block.kernels, .weights = address});
-      for (const PackedKernel& kernel : block.kernels) {
-        loaded.functions[kernel.part] = gpu_->find_kernel(kernel.name, kernel.dynamic_shared_bytes);
-      }
+      for (const PackedKernel& kernel : block.kernels) loaded.functions[kernel.part] = *function++;
       queue->upload(address, block.bytes.data(), block.bytes.size());
       address += round_up(block.bytes.size(), arena_alignment);
     }

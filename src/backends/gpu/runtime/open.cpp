@@ -21,8 +21,11 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
   [[nodiscard]] const DeviceInfo& info() const override { return context_->info(); }
   [[nodiscard]] Family family() const override { return family_; }
 
-  Kernel find_kernel(const std::string& name, int dynamic_shared_bytes) override {
-    return context_->find_kernel(name, dynamic_shared_bytes);
+  std::vector<Kernel> find_kernels(std::span<const KernelForm> forms) override {
+    std::vector<Kernel> kernels;
+    for (const KernelForm& form : forms)
+      kernels.push_back(context_->find_kernel(form.name, form.dynamic_shared_bytes));
+    return kernels;
   }
 
   std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) override {
@@ -60,6 +63,9 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
   }
 
   std::unique_ptr<Queue> make_queue() override { return make_stream_queue(context_, family_); }
+  std::unique_ptr<CallersCommands> make_callers_commands() override {
+    return make_callers_stream(context_, family_);
+  }
   std::unique_ptr<Timestamp> make_timestamp() override { return make_stream_timestamp(context_); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
     return load_weights_(shared_from_this(), *model);
@@ -77,11 +83,11 @@ class DriverGpu final : public Gpu, public std::enable_shared_from_this<DriverGp
 
 // Drivers load a kernel when it is first asked for, which must not be in the middle of a frame.
 void load_frame_kernels(Gpu& gpu) {
-#define RELUME_NAME_OF(Stage, name) #name,
-  constexpr const char* names[] = {SetFlagArguments::kernel, WaitFlagArguments::kernel,
-                                   RELUME_FRAME_STAGES(RELUME_NAME_OF)};
-#undef RELUME_NAME_OF
-  for (const char* name : names) static_cast<void>(gpu.find_kernel(name, 0));
+#define RELUME_FORM_OF(Stage, name) {#name},
+  const KernelForm forms[] = {
+      {SetFlagArguments::kernel}, {WaitFlagArguments::kernel}, RELUME_FRAME_STAGES(RELUME_FORM_OF)};
+#undef RELUME_FORM_OF
+  static_cast<void>(gpu.find_kernels(forms));
 }
 
 // A driver may accept a code object and yet not run it. That is better found now than in a frame.

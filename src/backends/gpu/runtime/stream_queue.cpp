@@ -53,6 +53,9 @@ class StreamQueue final : public GpuQueue {
     if (activity_ != Activity::idle) wait_until_idle();
   }
 
+  // From now on, commands go to a stream that is not ours.
+  void borrow(abi::Stream stream) { stream_ = {std::shared_ptr<void>(), stream}; }
+
   // For a command, which makes the queue at least that busy.
   abi::Stream stream(Activity activity = Activity::working) {
     if (activity > activity_) context_->frees().queue_changes(std::exchange(activity_, activity), activity);
@@ -195,6 +198,22 @@ class StreamQueue final : public GpuQueue {
   Activity activity_ = Activity::idle;
 };
 
+class CallersStream final : public CallersCommands {
+ public:
+  CallersStream(std::shared_ptr<Context> context, Family family) : queue_(std::move(context), family) {
+    queue_.borrow(nullptr);
+  }
+
+  Commands& begin(void* stream) override {
+    queue_.borrow(static_cast<abi::Stream>(stream));
+    return queue_;
+  }
+  void end() override { queue_.rest(); }
+
+ private:
+  StreamQueue queue_;
+};
+
 class CudaGraph final : public Graph {
  public:
   CudaGraph(const std::shared_ptr<Context>& context, Family family, std::span<const Launch> launches)
@@ -255,6 +274,10 @@ std::unique_ptr<Timestamp> make_stream_timestamp(std::shared_ptr<Context> contex
 std::unique_ptr<Graph> make_cuda_graph(const std::shared_ptr<Context>& context, Family family,
                                        std::span<const Launch> launches) {
   return std::make_unique<CudaGraph>(context, family, launches);
+}
+
+std::unique_ptr<CallersCommands> make_callers_stream(std::shared_ptr<Context> context, Family family) {
+  return std::make_unique<CallersStream>(std::move(context), family);
 }
 
 std::unique_ptr<GpuQueue> make_stream_queue(std::shared_ptr<Context> context, Family family) {

@@ -9,8 +9,13 @@ enum class Family {
   hopper,  // sm_90: FP8 wgmma
   rdna3,   // gfx11: FP16 WMMA on E4M3 values
   rdna4,   // gfx12: FP8 WMMA
+  // Only through Vulkan.
+  rdna4_halves,  // gfx12 under a driver without FP8
+  plain,         // no matrix instruction
 };
 
-constexpr bool is_radeon(Family family) { return family == Family::rdna3 || family == Family::rdna4; }
+constexpr bool is_radeon(Family family) {
+  return family == Family::rdna3 || family == Family::rdna4 || family == Family::rdna4_halves;
+}
 
 }  // namespace relume::gpu

@@ -111,6 +111,31 @@ struct Layout<Family::rdna4> : AmdLayout {
   }
 };
 
+template <>
+struct Layout<Family::rdna4_halves> : Layout<Family::rdna4> {
+  using Code = Half;
+};
+
+// A thread has a token with all of its channels, and a square's rows are inputs.
+template <>
+struct Layout<Family::plain> {
+  using Real = Half;
+  using Code = Half;
+  static constexpr int lanes_per_token = 1;
+  static constexpr int cell_tokens = 1;
+  static constexpr int team_waves = 2;
+
+  // Four threads in a row have a 2 x 2 square of a window.
+  RELUME_PORTABLE static constexpr int lane_of(int token, int /*run*/) {
+    return (token & 1) | (token & 8) >> 2 | (token & 6) << 1;
+  }
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) { return 32 * input + output; }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+  RELUME_PORTABLE static constexpr int key_of(int token) { return token; }
+};
+
 // In a plane of a map, which holds one chunk of every token. The tokens of a cell alternate word by word,
 // which is the order of an operand's registers.
 RELUME_PORTABLE constexpr std::uint32_t offset_in_plane(int cell_tokens, std::uint32_t token, int run,
@@ -159,14 +184,14 @@ struct alignas(16) Bias {
   using Real = typename Layout<F>::Real;
   static constexpr int run = chunk_channels / Layout<F>::lanes_per_token;
   static constexpr int piece = 16 / sizeof(Real);
+  static constexpr int lanes = 16 * Layout<F>::lanes_per_token / Layout<F>::cell_tokens;  // for 16 tokens
   Real values[tile_tokens * tile_tokens];
 
   RELUME_PORTABLE static constexpr int offset(int token, int key) {
     const int in_lane =
         (key % run / 2 * Layout<F>::cell_tokens + token % Layout<F>::cell_tokens) * 2 + key % 2;
     return (key / 32 * tile_tokens + token / 16 * 16) * chunk_channels +
-           (in_lane / piece * wave_lanes + Layout<F>::lane_of(token, key % 32 / run)) * piece +
-           in_lane % piece;
+           (in_lane / piece * lanes + Layout<F>::lane_of(token, key % 32 / run)) * piece + in_lane % piece;
   }
 };
 

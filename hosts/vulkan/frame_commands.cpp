@@ -1,0 +1,101 @@
+#include "vulkan/frame_commands.hpp"
+
+#include <relume/relume_vulkan.h>
+
+#include <utility>
+
+#include "common/dlssnr_on_amd_lines.hpp"
+#include "vulkan/session.hpp"
+
+namespace relume::vulkan {
+
+FrameCommands::FrameCommands(const Gpu& gpu, Queue queue)
+    : vk_(gpu.device),
+      queue_(queue),
+      pool_(make(vk_.handle, vk_.CreateCommandPool, vk_.DestroyCommandPool,
+                 {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                  VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, queue.family},
+                 "make a command pool")) {
+  const VkCommandBufferAllocateInfo one{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_.get(),
+                                        VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  for (Slot& slot : slots_) {
+    check(vk_.AllocateCommandBuffers(vk_.handle, &one, &slot.commands), "make a command buffer");
+    slot.fence = make(vk_.handle, vk_.CreateFence, vk_.DestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
+                      "make a fence");
+  }
+  session().log().once("interop: the pass is recorded on the program's own device");
+}
+
+void FrameCommands::enhance(const std::shared_ptr<hosts::View>& view, const Presented& image, Waits& waits) {
+  if (image.queue.handle != queue_.handle)
+    fail(Fault::unsupported, "the program presents from a second queue");
+  Slot& slot = slots_[next_];
+  if (!retire(slot, wait_limit(*view))) fail(Fault::device, hosts::lines::too_many_frames);
+  record(slot, *view, image);
+
+  VkSemaphore presentable = image.swapchain->presentable.at(image.index).get();
+  VkFence fence = slot.fence.get();
+  wait_stages_.assign(waits.semaphores.size(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
+  const VkSubmitInfo work{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          .waitSemaphoreCount = static_cast<std::uint32_t>(waits.semaphores.size()),
+                          .pWaitSemaphores = waits.semaphores.data(),
+                          .pWaitDstStageMask = wait_stages_.data(),
+                          .commandBufferCount = 1,
+                          .pCommandBuffers = &slot.commands,
+                          .signalSemaphoreCount = 1,
+                          .pSignalSemaphores = &presentable};
+  check(vk_.ResetFences(vk_.handle, 1, &fence), "reset a fence");
+  check(vk_.QueueSubmit(queue_.handle, 1, &work, fence), "submit the pass");
+  waits.replace_with(presentable);
+  slot.view = view;
+  next_ = (next_ + 1) % slots_.size();
+  view->sent();
+}
+
+void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image) {
+  const Picture& picture = image.swapchain->picture;
+  const auto now = std::chrono::steady_clock::now();
+  const bool paused =
+      now - std::exchange(presented_at_, now) > longest_pause && view.mode() != RELUME_MODE_OFFLINE;
+  const relume_frame frame = frame_of(view, picture, paused ? RELUME_FRAME_RESET : 0);
+  relume_vulkan_images images = relume_vulkan_images_init();
+  images.first_column = untouched_columns(view.settings(), picture);
+  images.colour = {image.swapchain->images.at(image.index), VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+                   picture.vulkan_format, picture.extent.width, picture.extent.height};
+
+  const VkCommandBufferBeginInfo once{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  check(vk_.ResetCommandBuffer(slot.commands, 0), "reset its commands");
+  check(vk_.BeginCommandBuffer(slot.commands, &once), "record commands");
+  relume_recorder* recorder = view.recorder().get();
+  // A new size or new settings are refused until their memory is there.
+  if (relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job) != RELUME_OK) {
+    if (!retire_all(wait_limit(view))) fail(Fault::device, hosts::lines::too_many_frames);
+    api::check(relume_vulkan_prepare(recorder, &frame, &images));
+    api::check(relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job));
+  }
+  check(vk_.EndCommandBuffer(slot.commands), "record commands");
+}
+
+// A lost device has nothing left to wait for.
+bool FrameCommands::retire(Slot& slot, std::chrono::nanoseconds limit) {
+  VkFence fence = slot.fence.get();
+  if (!slot.view) return true;
+  if (vk_.WaitForFences(vk_.handle, 1, &fence, VK_TRUE, limit.count()) == VK_TIMEOUT) return false;
+  const std::shared_ptr<hosts::View> view = std::exchange(slot.view, nullptr);
+  attempt([&] { view->retire(slot.job); });
+  return true;
+}
+
+bool FrameCommands::retire_all(std::chrono::nanoseconds limit) {
+  for (std::size_t age = 0; age < slots_.size(); ++age) {
+    if (!retire(slots_[(next_ + age) % slots_.size()], limit)) return false;
+  }
+  return true;
+}
+
+void FrameCommands::collect() { retire_all({}); }
+
+void FrameCommands::finish() noexcept { retire_all(patience); }
+
+}  // namespace relume::vulkan

@@ -1,0 +1,73 @@
+#include "backends/vulkan/device.hpp"
+
+#include "backends/gpu/launch/weights.hpp"
+#include "backends/vulkan/queue.hpp"
+#include "backends/vulkan/trials.hpp"
+
+namespace relume::vulkan::compute {
+
+VulkanGpu::VulkanGpu(Resources resources, DeviceInfo info, const WaveLayer& layer)
+    : resources_(std::move(resources)), info_(std::move(info)), layer_(layer) {
+  info_.architecture = name_of(layer.tier);
+}
+
+Memory VulkanGpu::import_memory(const ExternalMemory& /*memory*/) {
+  fail(Fault::unsupported, "{}: cannot import memory; adopt the Vulkan device that has it", info_.id);
+}
+
+std::unique_ptr<Semaphore> VulkanGpu::import_semaphore(SemaphoreHandleType /*type*/,
+                                                       std::intptr_t /*handle*/) {
+  fail(Fault::unsupported, "{}: cannot import a semaphore; adopt the Vulkan device that has it", info_.id);
+}
+
+std::unique_ptr<Queue> VulkanGpu::make_queue() { return std::make_unique<OwnQueue>(resources_); }
+
+std::unique_ptr<CallersCommands> VulkanGpu::make_callers_commands() {
+  return std::make_unique<CommandBuffer>(resources_);
+}
+
+std::vector<gpu::Kernel> VulkanGpu::find_kernels(std::span<const gpu::KernelForm> forms) {
+  std::vector<PipelineForm> pipelines;
+  for (const gpu::KernelForm& form : forms)
+    pipelines.push_back(pipeline_form(layer_, form, info_.is_software));
+  std::vector<gpu::Kernel> kernels;
+  for (VkPipeline pipeline : resources_.pipelines->compile(pipelines)) kernels.push_back({pipeline});
+  return kernels;
+}
+
+std::shared_ptr<const Weights> VulkanGpu::load(const std::shared_ptr<const Model>& model) {
+  return gpu::load_weights(shared_from_this(), *model);
+}
+
+std::shared_ptr<VulkanGpu> choose_layer(const Resources& resources, DeviceInfo info,
+                                        std::span<const WaveLayer> layers) {
+  std::multimap<Tier, std::string, std::greater<>> refusals;
+  const auto reasons_above = [&](Tier tier) {
+    std::string reasons;
+    for (const auto& [refused, reason] : refusals) {
+      if (refused > tier) reasons += (reasons.empty() ? "" : "; ") + reason;
+    }
+    return reasons;
+  };
+  const Context& context = *resources.context;
+  for (const WaveLayer& layer : layers) {
+    const bool has_matrices = layer.layout.side != 0;
+    if (layer.tier > context.tier() || (has_matrices && !offers_matrices(context.gpu(), layer))) continue;
+    try {
+      if (layer.shader("dense") == nullptr)
+        fail(Fault::unsupported, "this build's glslang was too old for them");
+      if (has_matrices) check_lanes(resources, layer);
+      info.shortfall = reasons_above(layer.tier);
+      auto device = std::make_shared<VulkanGpu>(resources, info, layer);
+      check_known_answer(*device);
+      return device;
+    } catch (const Failure& failure) {
+      if (failure.fault() == Fault::out_of_memory) throw;
+      refusals.emplace(layer.tier,
+                       fmt::format("{} ({}): {}", name_of(layer.tier), layer.name, failure.what()));
+    }
+  }
+  fail(Fault::device, "{}: no tier works: {}", info.id, reasons_above(Tier::none));
+}
+
+}  // namespace relume::vulkan::compute

@@ -1,0 +1,113 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// A block of 64 to 256 channels. Each team computes a slice of every layer in its registers, and the teams of
+// a window hand each other their slices through two buffers in shared memory.
+#include "network/layers.glsl"
+#include "wave/exchange.glsl"
+
+const int chunks = channels / 32;
+const int own_chunks = chunks / teams;  // 1 or 2
+const int hidden_at_a_time = 2;
+
+const uint stream = 0;                               // the block's input, then the result of the feed-forward part
+const uint branch = chunks * exchanged_chunk_words;  // the groups' outputs, then the heads'
+
+Tokens tokens;
+Address weights;
+uint first;  // of the team's chunks
+
+void enter() {
+  if (skip_map.bytes == 0) {
+    UNROLLED(part, own_chunks) hand_over(stream, first + part, read(tile_of(input_map, tokens), first + part));
+    return;
+  }
+  const MapTile below = merged_tile(tokens);
+  Sums x[2] = {zeros(), zeros()};
+  Address gains;
+  ROLLED(page, 2) {
+    const Square up = take_squares(weights, chunks * own_chunks);
+    gains = take_bytes(weights, own_chunks * gain_bytes);
+    ADD_PRODUCTS(x, own_chunks, read_coarse(below, page * chunks + chunk), chunks, up)
+  }
+  UNROLLED(part, own_chunks) {
+    const Sums skip = scale(read(tile_of(skip_map, tokens), first + part), gains + part * gain_bytes);
+    hand_over(stream, first + part, to_e4m3(add(x[part], skip)));
+  }
+}
+
+void run_groups() {
+  ROLLED(group, own_chunks) {
+    const Square expand = take_squares(weights, chunks * hidden_chunks);
+    const Square contract = take_squares(weights, hidden_chunks);
+    Sums sums = zeros();
+    ROLLED(turn, hidden_chunks / hidden_at_a_time) {
+      Sums hidden[hidden_at_a_time] = {zeros(), zeros()};
+      ROLLED(chunk, chunks) {
+        const Codes x = take_over(stream, chunk);
+        const Square columns = nth(expand, chunk * hidden_chunks + turn * hidden_at_a_time);
+        UNROLLED(part, hidden_at_a_time) hidden[part] = multiply_add(x, nth(columns, part), hidden[part]);
+      }
+      UNROLLED(part, hidden_at_a_time) {
+        sums = multiply_add(to_e4m3(activate(hidden[part])), nth(nth(contract, turn * hidden_at_a_time), part), sums);
+      }
+    }
+    hand_over(branch, first + group, to_e4m3(sums));
+  }
+}
+
+// Keys and values borrow the team's part of `branch`, so the heads' outputs wait in registers.
+void run_heads() {
+  const Square room = shared_square_at(branch + first * exchanged_chunk_words);
+  const bool holds_both = own_chunks * exchanged_chunk_words >= square_bytes;
+  Codes earlier, latest;
+  ROLLED(head, own_chunks) {
+    const Square matrix = take_squares(weights, 3 * chunks);
+    Sums qkv[3] = {zeros(), zeros(), zeros()};
+    ADD_PRODUCTS(qkv, 3, take_over(stream, chunk), chunks, matrix)
+    earlier = latest;
+    latest = window_attention(qkv, take_bytes(weights, head_constants_bytes), room, holds_both);
+    barrier();
+  }
+  if (own_chunks == 2) hand_over(branch, first, earlier);
+  hand_over(branch, first + own_chunks - 1, latest);
+}
+
+void join_branch(out Sums sums[2]) {
+  const Square matrix = take_squares(weights, chunks * own_chunks);
+  UNROLLED(part, own_chunks) sums[part] = scale(take_over(stream, first + part), take_bytes(weights, gain_bytes));
+  ADD_PRODUCTS(sums, own_chunks, take_over(branch, chunk), chunks, matrix)
+}
+
+void go_down(Sums raw[2]) {
+  UNROLLED(part, own_chunks) hand_over(stream, first + part, pool(raw[part], tokens));
+  barrier();
+  ROLLED(page, 2) {
+    const Square down = take_squares(weights, chunks * own_chunks);
+    take_bytes(weights, own_chunks * gain_bytes);
+    Sums sums[2] = {zeros(), zeros()};
+    ADD_PRODUCTS(sums, own_chunks, take_over(stream, chunk), chunks, down)
+    UNROLLED(part, own_chunks)
+      write_coarse(pooled_tile(tokens), 2 * first + page * own_chunks + part, to_e4m3(sums[part]));
+  }
+}
+
+void main() {
+  const Team team = own_team();
+  tokens = tokens_of_window(team.tile);
+  weights = stream_of(team);
+  first = team.index * own_chunks;
+
+  Sums sums[2];
+  enter();
+  barrier();
+  run_groups();
+  barrier();
+  join_branch(sums);
+  UNROLLED(part, own_chunks) hand_over(stream, first + part, to_e4m3(sums[part]));
+  barrier();
+  run_heads();
+  barrier();
+  join_branch(sums);
+  UNROLLED(part, own_chunks) write(tile_of(output_map, tokens), first + part, to_e4m3(sums[part]));
+  if (pooled_map.bytes != 0) go_down(sums);
+}

@@ -1,0 +1,68 @@
+// The parts that blocks of every width are made of. Weights lie as in gpu/kernels/designs.hpp.
+#include "wave/wave.glsl"
+#include "network/maps.glsl"
+
+layout(constant_id = 5) const int channels = 32;  // that a tile's teams compute together
+layout(constant_id = 6) const int entry = 0;
+layout(constant_id = 7) const int exit = 0;
+
+// Numbered as in model/block.hpp.
+const int entry_plain = 0, entry_lift = 1, entry_merge = 2, entry_last_merge = 3;
+const int exit_plain = 0, exit_pool = 1, exit_down = 2, exit_head = 3;
+
+const int hidden_chunks = 4;  // of one group
+const int head_constants_bytes = bias_bytes + 16;
+
+// A team's weights, from which it takes one part after another.
+Address stream_of(Team team) { return streams + Address(team.slice) * stream_bytes; }
+
+Address take_bytes(inout Address stream, uint bytes) {
+  stream += bytes;
+  return stream - bytes;
+}
+
+Square take_squares(inout Address stream, uint count) { return square_at(take_bytes(stream, count * square_bytes)); }
+
+// sums[0 to outputs) += input times a matrix, where `input` is an expression in `chunk`.
+#define ADD_PRODUCTS(sums, outputs, input, input_chunks, matrix)                           \
+  ROLLED(chunk, input_chunks) {                                                            \
+    const Codes left = input;                                                              \
+    const Square right = nth(matrix, chunk * (outputs));                                   \
+    UNROLLED(part, outputs) sums[part] = multiply_add(left, nth(right, part), sums[part]); \
+  }
+
+struct Head {
+  Codes queries, keys, values;
+};
+
+Head make_head(Sums qkv[3], float query_length) {
+  return Head(to_e4m3(with_length(qkv[0], query_length)), small_to_e4m3(with_length(qkv[1], 1)), to_e4m3(qkv[2]));
+}
+
+// Keys and values pass through shared memory, where they become the matrices of the two products. In a room of
+// two squares they take turns. The caller sees to it that nobody still reads the room.
+Codes window_attention(Sums qkv[3], Address constants, Square room, bool holds_both) {
+  const Head head = make_head(qkv, uintBitsToFloat(load_fixed4(constants + bias_bytes)));
+  const Square keys = room, values = nth(room, holds_both ? 2 : 0);
+  scatter_keys(keys, head.keys);
+  if (holds_both) scatter_values(values, head.values);
+  barrier();
+  Sums weights[2];
+  UNROLLED(part, 2) {
+    weights[part] = exponentials(multiply_add(head.queries, nth(keys, part), load_bias(constants, part)), window_form);
+  }
+  if (!holds_both) {
+    barrier();
+    scatter_values(values, head.values);
+    barrier();
+  }
+  const PerToken total = token_sums(weights[0], weights[1]);
+  Sums attended = zeros();
+  UNROLLED(part, 2) attended = multiply_add(small_to_e4m3(divide(weights[part], total)), nth(values, part), attended);
+  return to_e4m3(attended);
+}
+
+// For a kernel whose shared memory holds nothing else.
+Codes window_attention(Sums qkv[3], Address constants, Team team) {
+  return window_attention(qkv, constants, nth(shared_square_at(0), 4 * team.place), true);
+}

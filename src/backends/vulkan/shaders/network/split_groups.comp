@@ -1,0 +1,28 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+// One group of a 512-channel block, from the block's input to its 64 outputs.
+#include "network/layers.glsl"
+
+void main() {
+  const Team team = own_team();
+  const Tokens tokens = tokens_in_order(team.tile);
+  const MapTile x = tile_of(input_map, tokens);
+  Address weights = stream_of(team);
+
+  const Square mix = take_squares(weights, 2 * 512 / 32);
+  Sums sums[2] = {zeros(), zeros()};
+  ADD_PRODUCTS(sums, 2, read(x, chunk), 512 / 32, mix)
+  const Codes mixed[2] = {to_e4m3(sums[0]), to_e4m3(sums[1])};
+
+  sums = Sums[](zeros(), zeros());
+  ROLLED(page, 2) {
+    const Square expand = take_squares(weights, 2 * hidden_chunks), contract = take_squares(weights, 2 * hidden_chunks);
+    ROLLED(part, hidden_chunks) {
+      const Square column = nth(expand, part), row = nth(contract, 2 * part);
+      const Codes hidden =
+          to_e4m3(activate(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column))));
+      UNROLLED(chunk, 2) sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]);
+    }
+  }
+  UNROLLED(chunk, 2) write(tile_of(output_map, tokens), 2 * team.slice + chunk, to_e4m3(sums[chunk]));
+}

@@ -1,0 +1,18 @@
+// What a wave layer must pass on a device before it is used. Each check fails with the reason.
+#pragma once
+
+#include "backends/vulkan/command_buffer.hpp"
+#include "backends/vulkan/wave_layers.hpp"
+
+namespace relume::vulkan::compute {
+
+// Whether the device lists matrices of that shape and type, and can pin its subgroups to that size.
+bool offers_matrices(const PhysicalDevice& gpu, const WaveLayer& layer);
+
+// Has each lane say which elements it holds.
+void check_lanes(const Resources& resources, const WaveLayer& layer);
+
+// Runs one block on a few windows, and compares it with the exact arithmetic.
+void check_known_answer(Device& device);
+
+}  // namespace relume::vulkan::compute

@@ -1,0 +1,1 @@
+// The emulation needs no subgroups, matrices or FP8.
