@@ -14,7 +14,7 @@ install(FILES models/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/models)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
 # These libraries are compiled into ours, so their notices travel with it.
-foreach(package libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev)
+foreach(package libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libimgui-dev libmd-dev libstb-dev nlohmann-json3-dev)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/third-party RENAME ${package} OPTIONAL)
 endforeach()

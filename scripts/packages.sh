@@ -5,7 +5,7 @@ build_packages=(
   g++ cmake ninja-build pkgconf
   libboost1.81-dev libcli11-dev libfmt-dev libhwy-dev libmd-dev nlohmann-json3-dev
   libavif-dev libjpeg-dev libjxl-dev libjxr-dev liblcms2-dev libopenexr-dev libpng-dev libtiff-dev libwebp-dev
-  glslang-tools libvulkan-dev libxcb1-dev
+  glslang-tools libimgui-dev libvulkan-dev libxcb1-dev
 )
 
 radeon_packages=(clang-22 lld-22)
@@ -13,7 +13,7 @@ radeon_packages=(clang-22 lld-22)
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context1.81-dev
   ffmpeg git llvm-22 python3 time
-  mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
+  libgl1-mesa-dri mesa-utils mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
 )
 
 sanitizer_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 add_executable(relume_cli
   bench_command.cpp
+  doctor_command.cpp
   file_commands.cpp
   inspect_commands.cpp
   main.cpp
@@ -15,6 +16,7 @@ target_link_libraries(relume_cli PRIVATE
   relume_backends
   relume_base
   relume_bench
+  relume_doctor
   relume_files
   relume_inspect
   relume_setup
@@ -24,7 +26,7 @@ if(WIN32)
   target_sources(relume_cli PRIVATE windows_console.cpp)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_sources(relume_cli PRIVATE run_command.cpp)
+  target_sources(relume_cli PRIVATE layer_watcher.cpp run_command.cpp zink.cpp)
   target_link_libraries(relume_cli PRIVATE relume_hosts_common)
 endif()
 if(TARGET relume_layer)

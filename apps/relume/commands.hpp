@@ -17,7 +17,8 @@ void add_file_commands(CLI::App& app);     // enhance, compare
 void add_inspect_commands(CLI::App& app);  // devices, selftest, model, network
 void add_bench_command(CLI::App& app);
 void add_setup_commands(CLI::App& app);  // install, uninstall
-void add_run_command(CLI::App& app);     // Linux only
+void add_doctor_command(CLI::App& app);
+void add_run_command(CLI::App& app);  // Linux only
 
 // Options that several commands share. A variable's value at the time of the call is the default.
 CLI::Option* add_size_option(CLI::App& command, Size& size);

@@ -54,6 +54,7 @@ int run(int count, char** arguments) {
   add_inspect_commands(app);
   add_bench_command(app);
   add_setup_commands(app);
+  add_doctor_command(app);
 
   try {
     app.parse(count, arguments);

@@ -7,8 +7,11 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "commands.hpp"
+#include "common/reached_mark.hpp"
 #include "common/settings_store.hpp"
 #include "common/text.hpp"
+#include "layer_watcher.hpp"
+#include "zink.hpp"
 
 namespace relume::cli {
 namespace {
@@ -22,6 +25,7 @@ struct Arguments {
   std::vector<std::string> given;  // the names of the settings that the command line sets
   std::vector<std::string> models;
   std::vector<std::string> program;
+  bool declines_zink = false;
 
   void set(const std::string& name, const std::string& value, const std::string& option) {
     const std::string complaint = hosts::assign(settings, name, value);
@@ -77,6 +81,7 @@ void enable_layer() {
   words.push_back(nullptr);
   execvp(words[0], words.data());
   const std::string cause = std::strerror(errno);
+  hosts::remove_reached_mark();  // this is the better reason
   fail(Fault::file, "{}: cannot run: {}", printable(program[0]), cause);
 }
 
@@ -85,7 +90,8 @@ void enable_layer() {
 void add_run_command(CLI::App& app) {
   const auto arguments = std::make_shared<Arguments>();
   hosts::Settings& settings = arguments->settings;
-  CLI::App& command = *app.add_subcommand("run", "Start a Vulkan program with the pass on its frames");
+  CLI::App& command =
+      *app.add_subcommand("run", "Start a Vulkan or OpenGL program with the pass on its frames");
   command.footer("Options override relume.ini. Example: relume run --intensity 0.8 -- vkcube --c 100");
   command.add_option("PROGRAM", arguments->program, "The program and its arguments, after --")
       ->required()
@@ -102,6 +108,7 @@ void add_run_command(CLI::App& app) {
   add_setting("--mode", "WORD", "inline, async (never waits, but lags) or offline (never skips a frame)");
   add_setting("--wait-limit-ms", "N", "How long a frame waits for the pass: 50 to 1000");
   command.add_flag("--split-view", settings.split_view, "Leave the left half of the picture as it is");
+  command.add_flag("--no-zink", arguments->declines_zink, "Leave OpenGL as it is, and so without the pass");
   const auto set_any = [arguments](const std::string& text) {
     const std::size_t sign = text.find('=');
     if (sign == std::string::npos) throw CLI::ValidationError("--set", "'" + text + "' is not NAME=VALUE");
@@ -115,7 +122,11 @@ void add_run_command(CLI::App& app) {
 
   command.callback([arguments, &command] {
     export_settings(*arguments, command);
+    const bool has_zink = !arguments->declines_zink && turn_zink_on();
     enable_layer();
+    watch_for_layer(fmt::format(
+        "relume: {} ended without showing a frame through the layer. {}\n", printable(arguments->program[0]),
+        has_zink ? "It may be 32-bit, or only a launcher" : "If it uses OpenGL, it needs Mesa's Zink"));
     become(arguments->program);
   });
 }

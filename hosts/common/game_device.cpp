@@ -18,6 +18,8 @@ auto pass_settings(const Settings& settings) {
                         std::tie(settings.model, settings.network, settings.mode, settings.wait_limit_ms));
 }
 
+}  // namespace
+
 // Network is for the DLL among the models.
 api::Model load_model(const Settings& settings) {
   const std::vector<std::string> names = models_in(settings.model);
@@ -29,8 +31,6 @@ api::Model load_model(const Settings& settings) {
   }
   return api::Model::chain(models);
 }
-
-}  // namespace
 
 std::shared_ptr<View> GameDevice::begin_frame(const void* key) {
   const std::shared_ptr<const Settings> settings = session_.settings();

@@ -8,6 +8,8 @@
 
 namespace relume::hosts {
 
+api::Model load_model(const Settings& settings);
+
 // One thread at a time. It costs nothing until its first frame.
 class GameDevice {
  public:

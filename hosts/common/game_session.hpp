@@ -19,6 +19,8 @@ struct Host {
   std::filesystem::path settings_folder;
   std::filesystem::path shared_settings_folder;  // for all games; may be empty
 
+  bool sees_upscalers = false;
+
   // Optional. Why the game sends no frames; empty if it does. status() and count_present() call it.
   std::function<std::string()> why_no_frames;
   // Optional. Hears why the pass could not be set up.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/files.hpp"
 #include "common/dlssnr_on_amd_lines.hpp"
@@ -73,6 +74,11 @@ void Log::banner(const std::filesystem::path& program, const std::filesystem::pa
   append_to_file(file_, finished_line(text) + held_back_);
   held_back_.clear();
   started_ = true;
+}
+
+std::string Log::take_held_back() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(held_back_, {});
 }
 
 void Log::capture_library_messages() {

@@ -32,6 +32,9 @@ class Log {
   void banner(const std::filesystem::path& program, const std::filesystem::path& library,
               const std::filesystem::path& settings_file);
 
+  // For a log that only collects lines, and writes none.
+  std::string take_held_back();
+
   // Takes the messages of the C API, until this log ends.
   void capture_library_messages();
 

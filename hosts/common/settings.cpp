@@ -171,6 +171,7 @@ std::vector<Setting> make_table() {
                    choice("UsePreExposure", &Settings::use_pre_exposure),
                    choice("HistoryBeforeUpscaler", &Settings::history_before_upscaler),
                    choice("SplitView", &Settings::split_view),
+                   choice("Notices", &Settings::notices),
                    number("SplitPosition", &Settings::split_position, 0, 1),
                    key("OverlayKey", &Settings::overlay_key),
                    key("ToggleKey", &Settings::toggle_key),
@@ -182,6 +183,12 @@ std::vector<Setting> make_table() {
 }
 
 }  // namespace
+
+relume_encoding encoding_in_force(const Settings& settings, relume_encoding as_the_game_says) {
+  const relume_encoding by_setting[] = {as_the_game_says, RELUME_ENCODING_DISPLAY, RELUME_ENCODING_LINEAR,
+                                        RELUME_ENCODING_SCRGB, RELUME_ENCODING_PQ};
+  return by_setting[static_cast<int>(settings.encoding)];
+}
 
 const char* name_of(relume_mode mode) { return mode_names.at(mode); }
 

@@ -49,6 +49,7 @@ struct Settings {
 
   bool split_view = false;
   float split_position = 0.5F;  // the share of the width, from the left, that stays untouched
+  bool notices = true;          // Vulkan only
   Key overlay_key = *find_key("End");
   Key toggle_key = *find_key("Pause");
   Key split_key;
@@ -58,6 +59,7 @@ struct Settings {
 };
 
 const char* name_of(relume_mode mode);
+relume_encoding encoding_in_force(const Settings& settings, relume_encoding as_the_game_says);
 
 // One row of the table of settings. With neither words nor a range, it is free text or a key.
 struct Setting {

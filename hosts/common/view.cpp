@@ -75,10 +75,7 @@ void View::begin_frame(const std::shared_ptr<const Settings>& settings, const ap
 void View::complete(relume_frame& frame) {
   missed_ |= frame.flags & RELUME_FRAME_RESET;
   frame.flags |= missed_;
-  if (settings_->encoding == ColourEncoding::display) frame.encoding = RELUME_ENCODING_DISPLAY;
-  if (settings_->encoding == ColourEncoding::linear) frame.encoding = RELUME_ENCODING_LINEAR;
-  if (settings_->encoding == ColourEncoding::scrgb) frame.encoding = RELUME_ENCODING_SCRGB;
-  if (settings_->encoding == ColourEncoding::pq) frame.encoding = RELUME_ENCODING_PQ;
+  frame.encoding = encoding_in_force(*settings_, frame.encoding);
   if (settings_->exposure == 0) return;
   frame.exposure = settings_->exposure;
   frame.pre_exposure = 1;

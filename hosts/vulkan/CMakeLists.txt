@@ -1,23 +1,24 @@
 find_path(XCB_INCLUDE_DIR xcb/xcb.h)
-if(NOT RELUME_HAS_VULKAN OR NOT XCB_INCLUDE_DIR)
-  message(STATUS "Leaving out the Vulkan layer: it needs the Vulkan back end and XCB's headers")
+if(NOT RELUME_HAS_VULKAN OR NOT XCB_INCLUDE_DIR OR NOT TARGET relume_overlay)
+  message(STATUS "Leaving out the Vulkan layer: it needs the Vulkan back end, Dear ImGui and XCB's headers")
   return()
 endif()
 
 add_library(relume_layer MODULE
   compute_request.cpp copy_shader.cpp damage.cpp fmt_inside.cpp frame_commands.cpp gpu.cpp image_copier.cpp
-  keyboard.cpp layer.cpp merge_shader.cpp own_calls.cpp presenter.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
-foreach(shader copy merge)
-  set(code ${CMAKE_CURRENT_BINARY_DIR}/${shader}.spv.inc)
-  add_custom_command(OUTPUT ${code} DEPENDS ${shader}.comp VERBATIM
-    COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${code} ${CMAKE_CURRENT_SOURCE_DIR}/${shader}.comp)
+  keyboard.cpp layer.cpp merge_shader.cpp overlay_painter.cpp overlay_pipeline.cpp own_calls.cpp
+  presented.cpp presenter.cpp screen_overlay.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
+foreach(shader copy.comp merge.comp overlay.frag overlay.vert)
+  set(code ${CMAKE_CURRENT_BINARY_DIR}/${shader}.inc)
+  add_custom_command(OUTPUT ${code} DEPENDS ${shader} VERBATIM
+    COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${code} ${CMAKE_CURRENT_SOURCE_DIR}/${shader})
   target_sources(relume_layer PRIVATE ${code})
 endforeach()
 set_target_properties(relume_layer PROPERTIES OUTPUT_NAME VkLayer_relume)
 target_include_directories(relume_layer SYSTEM PRIVATE ${VULKAN_INCLUDE_DIR} ${XCB_INCLUDE_DIR})
 target_include_directories(relume_layer PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(relume_layer PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(relume_layer PRIVATE relume_hosts_common)
+target_link_libraries(relume_layer PRIVATE relume_overlay)
 
 # A game brings its own C++ library, of any age. The layer's threads outlive the loader's interest in it.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -4,7 +4,7 @@ namespace relume::vulkan {
 namespace {
 
 constexpr std::uint32_t code[] = {
-#include "copy.spv.inc"
+#include "copy.comp.inc"
 };
 
 struct Arguments {

@@ -33,20 +33,8 @@ void FrameCommands::enhance(const std::shared_ptr<hosts::View>& view, const Pres
   if (!retire(slot, wait_limit(*view))) fail(Fault::device, hosts::lines::too_many_frames);
   record(slot, *view, image);
 
-  VkSemaphore presentable = image.swapchain->presentable.at(image.index).get();
-  VkFence fence = slot.fence.get();
-  wait_stages_.assign(waits.semaphores.size(), VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
-  const VkSubmitInfo work{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                          .waitSemaphoreCount = static_cast<std::uint32_t>(waits.semaphores.size()),
-                          .pWaitSemaphores = waits.semaphores.data(),
-                          .pWaitDstStageMask = wait_stages_.data(),
-                          .commandBufferCount = 1,
-                          .pCommandBuffers = &slot.commands,
-                          .signalSemaphoreCount = 1,
-                          .pSignalSemaphores = &presentable};
-  check(vk_.ResetFences(vk_.handle, 1, &fence), "reset a fence");
-  check(vk_.QueueSubmit(queue_.handle, 1, &work, fence), "submit the pass");
-  waits.replace_with(presentable);
+  submit_before_present(vk_, queue_.handle, slot.commands, image.swapchain->presentable.at(image.index).get(),
+                        slot.fence.get(), waits);
   slot.view = view;
   next_ = (next_ + 1) % slots_.size();
   view->sent();

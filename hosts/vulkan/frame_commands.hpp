@@ -40,7 +40,6 @@ class FrameCommands {
   std::array<Slot, hosts::View::recorded_frames> slots_;
   std::size_t next_ = 0;
   std::chrono::steady_clock::time_point presented_at_;
-  std::vector<VkPipelineStageFlags> wait_stages_;
 };
 
 }  // namespace relume::vulkan

@@ -16,6 +16,7 @@ namespace relume::vulkan {
 namespace {
 
 constexpr std::chrono::milliseconds interval(20);  // shorter than any tap
+constexpr int looks_before_repeat = 25;
 
 // Never destroyed, like the thread that reads it.
 struct OwnWindows {
@@ -23,6 +24,19 @@ struct OwnWindows {
   std::set<xcb_window_t> all;
 };
 OwnWindows& own_windows = *new OwnWindows;
+
+struct PanelInput {
+  std::mutex mutex;
+  overlay::Input since_last_frame;
+};
+PanelInput& panel_input = *new PanelInput;
+
+using Action = overlay::Input::Action;
+constexpr std::pair<std::uint32_t, Action> panel_keys[] = {{0xFF52, Action::up},
+                                                           {0xFF54, Action::down},
+                                                           {0xFF51, Action::left},
+                                                           {0xFF53, Action::right},
+                                                           {0xFF0D, Action::enter}};
 
 // Null if the request has failed.
 template <class Reply>
@@ -66,6 +80,8 @@ struct Xcb {
   RELUME_XCB(get_input_focus_reply);
   RELUME_XCB(query_pointer);
   RELUME_XCB(query_pointer_reply);
+  RELUME_XCB(get_geometry);
+  RELUME_XCB(get_geometry_reply);
   RELUME_XCB(query_tree);
   RELUME_XCB(query_tree_reply);
   RELUME_XCB(intern_atom);
@@ -112,7 +128,8 @@ bool is_of_this_process(const Xcb& xcb, xcb_connection_t* connection, xcb_window
          *static_cast<const pid_t*>(xcb.get_property_value(process.get())) == getpid();
 }
 
-bool has_focus(const Xcb& xcb, xcb_connection_t* connection) {
+// The program's window that has the focus, if one has.
+xcb_window_t focused_window(const Xcb& xcb, xcb_connection_t* connection) {
   xcb_window_t focus =
       expect(xcb.get_input_focus_reply(connection, xcb.get_input_focus(connection), nullptr))->focus;
   const xcb_window_t root = xcb.setup_roots_iterator(xcb.get_setup(connection)).data->root;
@@ -121,13 +138,26 @@ bool has_focus(const Xcb& xcb, xcb_connection_t* connection) {
     focus = expect(xcb.query_pointer_reply(connection, xcb.query_pointer(connection, root), nullptr))->child;
   }
   const xcb_window_t focused = outermost(xcb, connection, focus);
-  if (focused == XCB_NONE) return false;
+  if (focused == XCB_NONE) return XCB_NONE;
   std::unique_lock lock(own_windows.mutex);
   const std::set<xcb_window_t> windows = own_windows.all;
   lock.unlock();
-  return is_of_this_process(xcb, connection, focus) || std::ranges::any_of(windows, [&](xcb_window_t window) {
-           return outermost(xcb, connection, window) == focused;
-         });
+  const auto drawn_in = std::ranges::find(
+      windows, focused, [&](xcb_window_t window) { return outermost(xcb, connection, window); });
+  if (drawn_in != windows.end()) return *drawn_in;
+  return is_of_this_process(xcb, connection, focus) ? focus : xcb_window_t{XCB_NONE};
+}
+
+void follow_mouse(const Xcb& xcb, xcb_connection_t* connection, xcb_window_t window) {
+  const auto pointer =
+      own(xcb.query_pointer_reply(connection, xcb.query_pointer(connection, window), nullptr));
+  const auto shape = own(xcb.get_geometry_reply(connection, xcb.get_geometry(connection, window), nullptr));
+  const std::scoped_lock lock(panel_input.mutex);
+  overlay::Input& input = panel_input.since_last_frame;
+  const bool is_known = pointer && shape;
+  input.mouse_x = is_known ? static_cast<float>(pointer->win_x) / shape->width : -1;
+  input.mouse_y = is_known ? static_cast<float>(pointer->win_y) / shape->height : -1;
+  input.mouse_down = is_known && (pointer->mask & XCB_BUTTON_MASK_1) != 0;
 }
 
 [[noreturn]] void watch(hosts::GameSession& session) {
@@ -138,18 +168,33 @@ bool has_focus(const Xcb& xcb, xcb_connection_t* connection) {
   if (xcb.connection_has_error(connection) != 0) fail(Fault::unsupported, "there is no X server");
 
   auto codes = key_codes(xcb, connection);
-  for (std::set<std::uint32_t> held;; std::this_thread::sleep_for(interval)) {
+  for (std::map<std::uint32_t, int> held_for;; std::this_thread::sleep_for(interval)) {
     // We asked for no events, so any that comes is an error about a window that is gone, or a new layout.
     while (own(xcb.poll_for_event(connection))) codes = key_codes(xcb, connection);
     const auto state = expect(xcb.query_keymap_reply(connection, xcb.query_keymap(connection), nullptr));
-    const auto settings = session.settings();
-    for (const std::uint32_t keysym : {settings->toggle_key.keysym, settings->split_key.keysym}) {
+    // For how many looks the key has been down.
+    const auto looks = [&](std::uint32_t keysym) {
       const auto code = codes.find(keysym);
-      if (code == codes.end() || (state->keys[code->second / 8] >> code->second % 8 & 1) == 0) {
-        held.erase(keysym);
-      } else if (held.insert(keysym).second && has_focus(xcb, connection)) {
+      const bool is_down =
+          code != codes.end() && (state->keys[code->second / 8] >> code->second % 8 & 1) != 0;
+      return held_for[keysym] = is_down ? held_for[keysym] + 1 : 0;
+    };
+    const auto settings = session.settings();
+    const std::set hot_keys{settings->toggle_key.keysym, settings->split_key.keysym,
+                            settings->overlay_key.keysym};
+    for (const std::uint32_t keysym : hot_keys) {
+      if (looks(keysym) == 1 && focused_window(xcb, connection) != XCB_NONE)
         session.press({.keysym = keysym});
-      }
+    }
+    if (!session.overlay_open()) continue;
+    const xcb_window_t window = focused_window(xcb, connection);
+    follow_mouse(xcb, connection, window);
+    for (const auto& [keysym, action] : panel_keys) {
+      const int count = hot_keys.contains(keysym) ? 0 : looks(keysym);
+      const bool repeats = count > looks_before_repeat && count % 4 == 0;
+      const std::scoped_lock lock(panel_input.mutex);
+      if (window != XCB_NONE && (count == 1 || repeats))
+        panel_input.since_last_frame.presses.push_back({{.keysym = keysym}, action, repeats});
     }
   }
 }
@@ -159,6 +204,13 @@ bool has_focus(const Xcb& xcb, xcb_connection_t* connection) {
 void note_window(std::uint32_t window) {
   const std::scoped_lock lock(own_windows.mutex);
   own_windows.all.insert(window);
+}
+
+overlay::Input take_input() {
+  const std::scoped_lock lock(panel_input.mutex);
+  overlay::Input taken = panel_input.since_last_frame;
+  panel_input.since_last_frame.presses.clear();
+  return taken;
 }
 
 void watch_keys(hosts::GameSession& session) {

@@ -4,7 +4,7 @@ namespace relume::vulkan {
 namespace {
 
 constexpr std::uint32_t code[] = {
-#include "merge.spv.inc"
+#include "merge.comp.inc"
 };
 
 struct Arguments {

@@ -36,6 +36,10 @@ struct Waits {
   }
 };
 
+// Runs the commands after all that the present waits for, and has it wait for them instead.
+void submit_before_present(const DeviceCalls& vk, VkQueue queue, VkCommandBuffer commands, VkSemaphore done,
+                           VkFence fence, Waits& waits);
+
 inline std::chrono::nanoseconds wait_limit(const hosts::View& view) {
   return view.mode() == RELUME_MODE_OFFLINE ? patience
                                             : std::chrono::milliseconds(view.settings().wait_limit_ms);

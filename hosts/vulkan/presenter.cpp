@@ -5,6 +5,7 @@
 
 #include "common/dlssnr_on_amd_lines.hpp"
 #include "vulkan/damage.hpp"
+#include "vulkan/screen_overlay.hpp"
 #include "vulkan/session.hpp"
 
 namespace relume::vulkan {
@@ -85,6 +86,8 @@ void Presenter::destroy_swapchain(VkSwapchainKHR handle, const VkAllocationCallb
   std::unique_lock lock(mutex_);
   // Its semaphores outlive the swap chain, whose presents wait on them.
   const auto ended = swapchains_.extract(handle);
+  const auto painter = painters_.extract(handle);
+  if (painter) painter.mapped().let_go_of_images();
   if (ended && device_) {
     if (transport_) transport_->finish_copies();
     if (commands_) commands_->finish();
@@ -128,8 +131,19 @@ void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& w
   for (std::uint32_t at = 0; at < request.swapchainCount; ++at) {
     const auto found = swapchains_.find(request.pSwapchains[at]);
     if (found == swapchains_.end()) continue;
-    attempt([&] { enhance({{queue, family->second}, &found->second, request.pImageIndices[at]}, waits); });
+    const Presented image{{queue, family->second}, &found->second, request.pImageIndices[at]};
+    attempt([&] { enhance(image, waits); });
+    attempt([&] { add_overlay(found->first, image, waits); });
   }
+}
+
+void Presenter::add_overlay(VkSwapchainKHR handle, const Presented& image, Waits& waits) {
+  if ((gpu_.adapter.queue_families.at(image.queue.family).queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0)
+    return session().log().once("no overlay: the program presents from a queue that cannot draw");
+  show_overlay(image.swapchain->picture, [&](const ImDrawData& shapes) {
+    painters_.try_emplace(handle, gpu_, *image.swapchain, image.queue.family)
+        .first->second.paint(shapes, image, waits);
+  });
 }
 
 void Presenter::start(Queue queue) {

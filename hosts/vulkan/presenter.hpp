@@ -6,6 +6,7 @@
 
 #include "common/game_device.hpp"
 #include "vulkan/frame_commands.hpp"
+#include "vulkan/overlay_painter.hpp"
 #include "vulkan/shared_queue.hpp"
 #include "vulkan/transport.hpp"
 
@@ -26,6 +27,7 @@ class Presenter {
   void start(Queue queue);
   void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits);
   void enhance(const Presented& image, Waits& waits);
+  void add_overlay(VkSwapchainKHR handle, const Presented& image, Waits& waits);
 
   const Gpu gpu_;
   SharedQueue& shared_queue_;
@@ -33,7 +35,8 @@ class Presenter {
   std::mutex mutex_;
   std::map<VkQueue, std::uint32_t> families_;
   std::map<VkSwapchainKHR, Swapchain> swapchains_;
-  std::optional<hosts::GameDevice> device_;  // from the first frame on
+  std::map<VkSwapchainKHR, OverlayPainter> painters_;  // from a swap chain's first overlay on
+  std::optional<hosts::GameDevice> device_;            // from the first frame on
   std::optional<FrameCommands> commands_;
   std::optional<Transport> transport_;
 };

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "common/reached_mark.hpp"
 #include "vulkan/keyboard.hpp"
 
 namespace relume::vulkan {
@@ -34,6 +35,7 @@ void tell_terminal(const std::string& cause) {
 }
 
 hosts::GameSession& start_session() {
+  hosts::remove_reached_mark();
   const fs::path program = program_name();
   const fs::path settings = xdg_folder("XDG_CONFIG_HOME", ".config");
   auto& session =

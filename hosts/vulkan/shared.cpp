@@ -33,7 +33,8 @@ std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed,
 
 }  // namespace
 
-FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer)
+FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer,
+                         VkBufferUsageFlags more_usage)
     : gpu_(gpu), bytes_(bytes) {
   const DeviceCalls& vk = gpu.device;
   const bool exported = importer != nullptr;
@@ -43,7 +44,7 @@ FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* i
                  {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                   .pNext = exported ? &external : nullptr,
                   .size = bytes,
-                  .usage = frame_buffer_usage},
+                  .usage = frame_buffer_usage | more_usage},
                  "make a buffer");
 
   VkMemoryRequirements needs{};

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <relume/relume.hpp>
+#include <span>
 
 #include "vulkan/swapchain.hpp"
 
@@ -11,9 +12,11 @@ namespace relume::vulkan {
 class FrameBuffer {
  public:
   // In the GPU's memory and imported by `importer`; or, if that is null, in mapped host memory.
-  FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer);
+  FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer,
+              VkBufferUsageFlags more_usage = 0);
 
   [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
+  [[nodiscard]] std::span<std::byte> mapped() const { return {static_cast<std::byte*>(mapped_), bytes_}; }
   [[nodiscard]] relume_image image(const Picture& picture) const;
   [[nodiscard]] relume_buffer* imported() const { return imported_.get(); }
   [[nodiscard]] VkBufferView view(const Picture& picture) const;

@@ -10,7 +10,7 @@
 namespace relume::vulkan {
 
 inline constexpr VkImageUsageFlags swapchain_usage =
-    VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
 
 // What a swap chain's images hold.
 struct Picture {

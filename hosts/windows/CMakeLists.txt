@@ -27,13 +27,13 @@ add_library(relume_proxy MODULE
   d3d12/direct3d.cpp d3d12/formats.cpp d3d12/frame_ring.cpp d3d12/interop.cpp d3d12/overlay_painter.cpp
   d3d12/recorder.cpp d3d12/scene.cpp d3d12/shaders.cpp d3d12/storage.cpp d3d12/submitter.cpp d3d12/transport.cpp
   inject/direct3d_hooks.cpp inject/entry.cpp inject/forward.cpp inject/hook.cpp inject/image.cpp inject/modules.cpp
-  overlay/overlay.cpp overlay/panel.cpp overlay/window_input.cpp
+  overlay/window_input.cpp
   upscalers/fsr_calls.cpp upscalers/fsr_hooks.cpp upscalers/upscale_call.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/proxy.def)
 set_target_properties(relume_proxy PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 target_include_directories(relume_proxy PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(relume_proxy PRIVATE -O1)
-target_link_libraries(relume_proxy PRIVATE relume_hosts_common relume_imgui)
+target_link_libraries(relume_proxy PRIVATE relume_overlay)
 
 file(GLOB shader_files d3d12/shaders/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${shader_files})

@@ -46,6 +46,7 @@ hosts::Host describe_host(std::function<std::string()> why_no_frames) {
           .library = library,
           .log_folder = library.parent_path(),
           .settings_folder = library.parent_path(),
+          .sees_upscalers = true,
           .why_no_frames = std::move(why_no_frames)};
 }
 
@@ -225,7 +226,7 @@ void Session::serve_player(const d3d12::Screen& screen) {
     if (!pressed.repeated) press(pressed.key);
   }
   if (!overlay_open()) return;
-  if (!painter_ || !painter_->suits(screen)) painter_.emplace(screen, host().settings_folder);
+  if (!painter_ || !painter_->suits(screen)) painter_.emplace(screen, host());
   painter_->draw(screen, input, *this);
 }
 

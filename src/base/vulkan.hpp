@@ -33,16 +33,22 @@
   X(AllocateMemory)              \
   X(BeginCommandBuffer)          \
   X(BindBufferMemory)            \
+  X(CmdBeginRenderPass)          \
   X(CmdBindDescriptorSets)       \
+  X(CmdBindIndexBuffer)          \
   X(CmdBindPipeline)             \
+  X(CmdBindVertexBuffers)        \
   X(CmdCopyBuffer)               \
   X(CmdCopyBufferToImage)        \
   X(CmdCopyImageToBuffer)        \
   X(CmdDispatch)                 \
+  X(CmdDrawIndexed)              \
+  X(CmdEndRenderPass)            \
   X(CmdFillBuffer)               \
   X(CmdPipelineBarrier)          \
   X(CmdPushConstants)            \
   X(CmdResetQueryPool)           \
+  X(CmdSetScissor)               \
   X(CmdUpdateBuffer)             \
   X(CmdWriteTimestamp)           \
   X(CreateBuffer)                \
@@ -52,10 +58,13 @@
   X(CreateDescriptorPool)        \
   X(CreateDescriptorSetLayout)   \
   X(CreateFence)                 \
+  X(CreateFramebuffer)           \
+  X(CreateGraphicsPipelines)     \
   X(CreateImageView)             \
   X(CreatePipelineCache)         \
   X(CreatePipelineLayout)        \
   X(CreateQueryPool)             \
+  X(CreateRenderPass)            \
   X(CreateSemaphore)             \
   X(CreateShaderModule)          \
   X(CreateSwapchainKHR)          \
@@ -66,11 +75,13 @@
   X(DestroyDescriptorSetLayout)  \
   X(DestroyDevice)               \
   X(DestroyFence)                \
+  X(DestroyFramebuffer)          \
   X(DestroyImageView)            \
   X(DestroyPipeline)             \
   X(DestroyPipelineCache)        \
   X(DestroyPipelineLayout)       \
   X(DestroyQueryPool)            \
+  X(DestroyRenderPass)           \
   X(DestroySemaphore)            \
   X(DestroyShaderModule)         \
   X(DestroySwapchainKHR)         \

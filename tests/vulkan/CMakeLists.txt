@@ -21,8 +21,8 @@ configure_file(standin_layer.json ${PROJECT_BINARY_DIR}/standin/vulkan/explicit_
 
 relume_add_tests(vulkan ONLY_ARRANGES
   SOURCES ../files/command_line.cpp fixture.cpp copy_shader_test.cpp layer_test.cpp modes_test.cpp
-          neighbours_test.cpp own_device_test.cpp programs_test.cpp
-  LIBRARIES relume_test_pictures relume_files relume_formats relume::static ${XCB_LIBRARY}
+          doctor_test.cpp neighbours_test.cpp overlay_test.cpp own_device_test.cpp programs_test.cpp
+  LIBRARIES relume_test_pictures relume_files relume_formats relume_overlay relume::static ${XCB_LIBRARY}
   PROPERTIES TIMEOUT 300)
 add_dependencies(test_vulkan relume_cli vulkan_viewer vulkan_standin)
 if(TARGET hip_standin)

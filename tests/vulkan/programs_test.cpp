@@ -72,6 +72,19 @@ TEST_F(Programs, ADirect3D12ProgramUnderWineMatchesEnhance) {
   EXPECT_THAT(log("tiles_d3d12.exe"), HasSubstr("loaded into tiles_d3d12.exe as"));
 }
 
+TEST_F(Programs, AnOpenGlProgramReachesTheLayerThroughZinkOrIsSaidNotTo) {
+  SKIP_WITHOUT("vulkan", "glxgears");
+  START_DISPLAY();
+  const Words gears{"sh", "-c", "timeout 2 glxgears -geometry 96x64 || true"};
+  EXPECT_THAT(under_layer({"--no-zink"}, gears).errors,
+              HasSubstr("relume: sh ended without showing a frame through the layer"));
+  if (fs::exists("/dev/dri")) GTEST_SKIP() << "Zink is not turned on for lavapipe beside a GPU";
+  const Words until_enhanced{"sh", "-c",
+                             "glxgears -geometry 96x64 & until grep -qs 'job 2 done' "
+                             ".local/state/relume/glxgears/relume.log; do sleep 0.1; done; kill $!"};
+  EXPECT_THAT(under_layer({}, until_enhanced).errors, testing::Not(HasSubstr("relume: ")));
+}
+
 TEST_F(Layer, RunBecomesTheProgram) {
   const Outcome outcome =
       run({program(), "run", "--set", "Tone=0,5", "--set", "dump-folder=a b", "--", "sh", "-c",

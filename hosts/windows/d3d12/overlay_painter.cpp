@@ -5,13 +5,13 @@
 
 namespace relume::d3d12 {
 
-OverlayPainter::OverlayPainter(const Screen& screen, const std::filesystem::path& folder)
+OverlayPainter::OverlayPainter(const Screen& screen, const hosts::Host& host)
     : device_(device_of(screen.queue.Get())),
       format_(screen.back_buffer()->GetDesc().Format),
       font_heap_(make_heap(device_.Get(), D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1)),
       target_heap_(make_heap(device_.Get(), D3D12_DESCRIPTOR_HEAP_TYPE_RTV, OwnLists::count)),
       lists_(device_.Get()),
-      overlay_(size_of(screen.back_buffer().Get()), folder) {
+      overlay_(size_of(screen.back_buffer().Get()), host) {
   ImGui_ImplDX12_Init(device_.Get(), OwnLists::count, format_, font_heap_.Get(),
                       font_heap_->GetCPUDescriptorHandleForHeapStart(),
                       font_heap_->GetGPUDescriptorHandleForHeapStart());

@@ -1,15 +1,15 @@
 // Draws the overlay onto a Direct3D 12 swap chain.
 #pragma once
 
+#include "overlay/overlay.hpp"
 #include "windows/d3d12/direct3d.hpp"
-#include "windows/overlay/overlay.hpp"
 
 namespace relume::d3d12 {
 
 // One at a time, like the overlay that it holds.
 class OverlayPainter {
  public:
-  OverlayPainter(const Screen& screen, const std::filesystem::path& folder);
+  OverlayPainter(const Screen& screen, const hosts::Host& host);
   OverlayPainter(const OverlayPainter&) = delete;
   OverlayPainter& operator=(const OverlayPainter&) = delete;
   ~OverlayPainter();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/windows.hpp"
-#include "windows/overlay/panel.hpp"
+#include "overlay/input.hpp"
 
 namespace relume::overlay {
 

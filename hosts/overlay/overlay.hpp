@@ -4,23 +4,31 @@
 #include <chrono>
 
 #include "base/size.hpp"
-#include "windows/overlay/panel.hpp"
+#include "overlay/panel.hpp"
 
 struct ImDrawData;
 
 namespace relume::overlay {
 
+// What is drawn besides the panel.
+struct Marks {
+  std::string notice;
+  bool split_line = false;
+};
+
 // One at a time: it owns ImGui's context.
 class Overlay {
  public:
   // The screen's size sets that of the letters.
-  Overlay(Size screen, const std::filesystem::path& folder);
+  Overlay(Size screen, const hosts::Host& host);
   Overlay(const Overlay&) = delete;
   Overlay& operator=(const Overlay&) = delete;
   ~Overlay();
 
-  // Changes the session's settings as the player asks. The colours come in the screen's encoding.
-  ImDrawData* lay_out(Size screen, relume_encoding encoding, const Input& input, hosts::GameSession& session);
+  // While the panel is open, it changes the session's settings as the player asks. The colours come in the
+  // screen's encoding.
+  ImDrawData* lay_out(Size screen, relume_encoding encoding, const Input& input, hosts::GameSession& session,
+                      const Marks& marks = {});
 
  private:
   Panel panel_;

@@ -1,4 +1,4 @@
-#include "windows/overlay/overlay.hpp"
+#include "overlay/overlay.hpp"
 
 #include <imgui.h>
 
@@ -41,9 +41,27 @@ void encode_colours(const ImDrawData& shapes, relume_encoding encoding) {
   }
 }
 
+void draw_split_line(float position) {
+  const ImVec2 screen = ImGui::GetIO().DisplaySize;
+  const float x = std::round(position * screen.x);
+  ImGui::GetBackgroundDrawList()->AddRectFilled({x - 2, 0}, {x + 2, screen.y}, IM_COL32(0, 0, 0, 160));
+  ImGui::GetBackgroundDrawList()->AddRectFilled({x - 1, 0}, {x + 1, screen.y}, IM_COL32_WHITE);
+}
+
+void draw_notice(const std::string& text) {
+  const float unit = ImGui::GetFontSize(),
+              width = std::min(ImGui::GetIO().DisplaySize.x - 3 * unit, 50 * unit);
+  const ImVec2 size = ImGui::CalcTextSize(text.c_str(), nullptr, false, width);
+  const float edge = std::round(1.5F * unit);
+  ImDrawList& shapes = *ImGui::GetForegroundDrawList();
+  shapes.AddRectFilled({unit, unit}, {2 * edge - unit + size.x, 2 * edge - unit + size.y},
+                       IM_COL32(15, 15, 15, 240));
+  shapes.AddText(nullptr, 0, {edge, edge}, IM_COL32_WHITE, text.c_str(), nullptr, width);
+}
+
 }  // namespace
 
-Overlay::Overlay(Size screen, const std::filesystem::path& folder) : panel_(folder) {
+Overlay::Overlay(Size screen, const hosts::Host& host) : panel_(host) {
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
   const int scale = std::max(1, screen.height / 700);
@@ -51,12 +69,14 @@ Overlay::Overlay(Size screen, const std::filesystem::path& folder) : panel_(fold
   font.SizePixels = 13 * scale;
   ImGui::GetIO().Fonts->AddFontDefault(&font);
   ImGui::GetStyle().ScaleAllSizes(scale);
+  ImGui::GetStyle().AntiAliasedLinesUseTex = false;  // that needs a sampler
+  ImGui::GetIO().Fonts->Build();
 }
 
 Overlay::~Overlay() { ImGui::DestroyContext(); }
 
 ImDrawData* Overlay::lay_out(Size screen, relume_encoding encoding, const Input& input,
-                             hosts::GameSession& session) {
+                             hosts::GameSession& session, const Marks& marks) {
   const auto now = std::chrono::steady_clock::now();
   const std::chrono::duration<float> elapsed = now - std::exchange(shown_at_, now);
   ImGuiIO& io = ImGui::GetIO();
@@ -64,12 +84,15 @@ ImDrawData* Overlay::lay_out(Size screen, relume_encoding encoding, const Input&
   io.DeltaTime = std::clamp(elapsed.count(), 1e-4F, 1.0F);
   io.MousePos = {input.mouse_x * io.DisplaySize.x, input.mouse_y * io.DisplaySize.y};
   io.MouseDown[0] = input.mouse_down;
-  io.MouseDrawCursor = true;  // games hide the system's
+  const bool is_open = session.overlay_open();
+  io.MouseDrawCursor = is_open;  // games hide the system's
 
   const std::shared_ptr<const hosts::Settings> before = session.settings();
   hosts::Settings after = *before;
   ImGui::NewFrame();
-  panel_.show(input, session.status(), after);
+  if (marks.split_line) draw_split_line(before->split_position);
+  if (!marks.notice.empty() && !is_open) draw_notice(marks.notice);
+  if (is_open) panel_.show(input, session.status(), after);
   ImGui::Render();
   session.change(*before, after);
 

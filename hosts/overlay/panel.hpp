@@ -2,26 +2,14 @@
 #pragma once
 
 #include "common/game_session.hpp"
+#include "overlay/input.hpp"
 
 namespace relume::overlay {
 
-struct Input {
-  enum class Action { none, up, down, left, right, enter };
-  struct Press {
-    hosts::Key key;
-    Action action;
-    bool repeated;
-  };
-  std::vector<Press> presses;
-  float mouse_x = -1;  // as a share of the window
-  float mouse_y = -1;
-  bool mouse_down = false;
-};
-
 class Panel {
  public:
-  // Offers the weights that lie in `folder`.
-  explicit Panel(const std::filesystem::path& folder);
+  // Offers the weights that lie beside the game's settings.
+  explicit Panel(const hosts::Host& host);
 
   // Between ImGui's NewFrame and Render.
   void show(const Input& input, const hosts::Status& status, hosts::Settings& settings);

@@ -1,4 +1,4 @@
-#include "windows/overlay/panel.hpp"
+#include "overlay/panel.hpp"
 
 #include <fmt/core.h>
 #include <imgui.h>
@@ -39,13 +39,16 @@ float number_of(const std::string& text, float automatic) {
 
 }  // namespace
 
-Panel::Panel(const std::filesystem::path& folder) {
+Panel::Panel(const hosts::Host& host) {
   using hosts::find_setting;
   rows_ = {{find_setting("Enabled"), "Run the pass"},
            {find_setting("Mode"), "Wait for each frame's result, or take the newest", {"inline", "async"}},
-           {find_setting("Model"), "The weights, from those in the game's folder", models_to_offer(folder)},
-           {find_setting("Placement"), "Run before or after the upscaler"},
-           {find_setting("BackBuffer"), "Without FSR, run on the finished picture"}};
+           {find_setting("Model"), "The weights, from those beside the game's settings",
+            models_to_offer(host.settings_folder)}};
+  if (host.sees_upscalers) {
+    rows_.push_back({find_setting("Placement"), "Run before or after the upscaler"});
+    rows_.push_back({find_setting("BackBuffer"), "Without FSR, run on the finished picture"});
+  }
   for (const relume_setting_info& look : api::list_settings()) {
     // The panel could not lead back to a default that lies between its steps.
     const bool is_on_a_step = std::abs(std::remainder(look.default_value, step)) < 1e-4F;

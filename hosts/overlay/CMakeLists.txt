@@ -1,0 +1,16 @@
+# The panel and the notices, for any game host. On Windows, hosts/windows builds Dear ImGui from source.
+if(NOT WIN32)
+  find_path(IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui)
+  find_library(IMGUI_LIBRARY NAMES libimgui.a imgui)
+  find_library(STB_LIBRARY NAMES libstb.a)
+  if(NOT IMGUI_INCLUDE_DIR OR NOT IMGUI_LIBRARY)
+    return()
+  endif()
+  add_library(relume_imgui INTERFACE)
+  target_include_directories(relume_imgui SYSTEM INTERFACE ${IMGUI_INCLUDE_DIR})
+  target_link_libraries(relume_imgui INTERFACE ${IMGUI_LIBRARY} $<$<BOOL:${STB_LIBRARY}>:${STB_LIBRARY}>)
+endif()
+
+add_library(relume_overlay STATIC notices.cpp overlay.cpp panel.cpp)
+target_compile_options(relume_overlay PRIVATE -O1)
+target_link_libraries(relume_overlay PUBLIC relume_hosts_common relume_imgui)
