@@ -1,4 +1,4 @@
-# `cmake --install`, and the packages that CPack makes of it.
+# `cmake --install`, and the .deb that CPack makes of it.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -30,9 +30,8 @@ file(RELATIVE_PATH way_to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE
 configure_file(cmake/relume.pc.in relume.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/relume.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
-set(CPACK_PACKAGE_FILE_NAME relume-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The relume contributors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Neural rendering for games, pictures and video")
 set(CPACK_PACKAGE_DESCRIPTION "The command line, the library and its headers. GPU drivers are loaded if present.")

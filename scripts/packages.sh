@@ -20,7 +20,7 @@ sanitizer_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 
 lint_packages=(clang-format-22 clang-tidy-22 libomp-22-dev mypy shellcheck git)
 
-packaging_packages=(dpkg-dev file)
+packaging_packages=(dpkg-dev file patchelf)
 
 windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev xz-utils)
 

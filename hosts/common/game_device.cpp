@@ -43,10 +43,8 @@ std::shared_ptr<View> GameDevice::begin_frame(const void* key) {
     session_.skip_frame(stopped ? statistics.reason : "jobs keep timing out, so the pass is resting");
     return nullptr;
   }
-  if (view->is_too_slow()) {
-    session_.skip_frame(
-        fmt::format("the pass takes over {} ms a frame on this GPU, so it is off until a setting changes",
-                    view->time_limit_ms()));
+  if (const std::string verdict = view->budget_.verdict(); !verdict.empty()) {
+    session_.skip_frame(verdict);
     return nullptr;
   }
   start_dump(*view);

@@ -8,6 +8,7 @@ namespace relume::hosts {
 namespace {
 
 constexpr std::uint64_t presents_between_counters = 600;
+constexpr int most_depth_lines = 50;  // with dynamic resolution, each frame has another
 // Also the least time between two saves, however fast a slider moves.
 constexpr std::chrono::milliseconds between_looks(250);
 
@@ -109,7 +110,18 @@ Status GameSession::status() const {
   const std::scoped_lock lock(mutex_);
   Status status = idle_reason_.empty() ? latest_job_ : Status{without_user_name(idle_reason_)};
   status.ignored = ignored_;
+  status.depth = depth_;
   return status;
+}
+
+void GameSession::show_depth(const std::string& description) {
+  const std::scoped_lock lock(mutex_);
+  if (description == depth_) return;
+  depth_ = description;
+  if (!depth_.empty() && depth_lines_ < most_depth_lines) {
+    ++depth_lines_;
+    log_.once("depth: {}", depth_);
+  }
 }
 
 void GameSession::show_ignored(std::vector<const Setting*> settings) {

@@ -20,6 +20,7 @@ struct Host {
   std::filesystem::path shared_settings_folder;  // for all games; may be empty
 
   bool sees_upscalers = false;
+  bool finds_depth = false;
 
   // Optional. Why the game sends no frames; empty if it does. status() and count_present() call it.
   std::function<std::string()> why_no_frames;
@@ -31,6 +32,7 @@ struct Status {
   std::string idle_reason;              // empty while the pass runs
   std::string running;                  // where, and how fast
   std::vector<const Setting*> ignored;  // by the model
+  std::string depth;                    // what the host has found, while it looks
 };
 
 // Any thread may call. After the constructor, only the session's own thread touches the settings' files.
@@ -60,6 +62,7 @@ class GameSession {
 
   // This frame goes through untouched. The reason is logged once, and is the status until a frame is sent.
   void skip_frame(const std::string& reason);
+  void show_depth(const std::string& description);
   [[nodiscard]] Status status() const;
 
  private:
@@ -88,6 +91,8 @@ class GameSession {
   std::string idle_reason_ = "starting";
   Status latest_job_{"starting"};
   std::vector<const Setting*> ignored_;
+  std::string depth_;
+  int depth_lines_ = 0;
   std::uint64_t presents_ = 0;
   std::uint64_t dispatches_ = 0;
   std::uint64_t sent_ = 0;

@@ -170,6 +170,9 @@ std::vector<Setting> make_table() {
                    choice("UseGameExposure", &Settings::use_game_exposure),
                    choice("UsePreExposure", &Settings::use_pre_exposure),
                    choice("HistoryBeforeUpscaler", &Settings::history_before_upscaler),
+                   number("DepthBuffer", &Settings::depth_buffer, 1, 16, 0, true),
+                   choice("DepthUpsideDown", &Settings::depth_upside_down, {"auto", "off", "on"}),
+                   choice("ShowDepth", &Settings::show_depth),
                    choice("SplitView", &Settings::split_view),
                    choice("Notices", &Settings::notices),
                    number("SplitPosition", &Settings::split_position, 0, 1),
@@ -228,6 +231,11 @@ std::vector<std::string> models_in(const std::string& setting, const std::filesy
 
 std::string model_setting(const std::vector<std::string>& models) {
   return fmt::format("{}", fmt::join(models, " | "));
+}
+
+bool names_light(const Settings& settings) {
+  return settings.look.light > 0 ||
+         (settings.look.light < 0 && std::ranges::count(models_in(settings.model), "light") > 0);
 }
 
 void anchor_paths(Settings& settings, const std::filesystem::path& folder) {

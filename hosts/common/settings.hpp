@@ -38,6 +38,11 @@ struct Settings {
 
   Choice copy_shader = Choice::automatic;  // Vulkan only; read for each new swap chain
 
+  // Where the host has to find the depth by itself.
+  int depth_buffer = 0;  // counted from 1; 0: its own choice
+  Choice depth_upside_down = Choice::automatic;
+  bool show_depth = false;
+
   // Direct3D 12 only.
   Placement placement = Placement::before_upscaler;
   bool back_buffer = false;
@@ -92,6 +97,9 @@ std::string assign(Settings& settings, std::string_view name, std::string_view v
 // The Model setting lists its models between bars.
 std::vector<std::string> models_in(const std::string& setting, const std::filesystem::path& folder = {});
 std::string model_setting(const std::vector<std::string>& models);
+
+// Whether the settings alone say that light is to run.
+bool names_light(const Settings& settings);
 
 // Makes each path a full_path(). A built-in model keeps its name, unless the folder has a file of that name.
 void anchor_paths(Settings& settings, const std::filesystem::path& folder);

@@ -8,7 +8,6 @@
 namespace relume::hosts {
 namespace {
 
-constexpr int unasked_limit_ms = 8;              // for a model and a device that the player did not choose
 constexpr std::uint64_t most_logged_sizes = 20;  // with dynamic resolution, each frame has another
 
 // A host shows async frames the newest result itself, so their jobs may take as long as they need.
@@ -55,11 +54,11 @@ void View::begin_frame(const std::shared_ptr<const Settings>& settings, const ap
   if (std::exchange(times_switched_on_, times) != times) missed_ |= RELUME_FRAME_RESET;
   // Only an upscaler's call has depth, and that frame has no HUD yet. Without depth, light costs nothing.
   relume_settings look = settings->look;
-  asks_for_light_ = look.light > 0 || model.info().needs_depth != 0;
+  asks_for_light_ = look.light > 0 || (look.light < 0 && model.info().needs_depth != 0);
   if (look.light < 0 && settings->model.empty()) look.light = 1;
   pass_.configure(look);
   if (recorder_) recorder_.configure(look);
-  slow_ = {};
+  budget_.start(*settings, static_cast<bool>(recorder_));
 
   std::vector<const Setting*> ignored;
   for (const relume_setting_info& info : api::list_settings()) {
@@ -97,20 +96,7 @@ void View::dump(const std::string& folder, std::uint32_t frames) {
 void View::retire(std::uint64_t job) {
   const api::Outcome outcome = recorder_.retire(job);
   recorded_jobs_ += outcome.status == RELUME_OK ? 1 : 0;
-  const float milliseconds = outcome.report.device_ms;
-  slow_ = milliseconds > time_limit_ms() ? SlowJobs{slow_.count + 1, slow_.milliseconds + milliseconds}
-                                         : SlowJobs{};
   finished(outcome);
-}
-
-int View::time_limit_ms() const {
-  const bool is_players_choice = !settings_->model.empty() || settings_->device != "auto";
-  return is_players_choice ? settings_->wait_limit_ms : unasked_limit_ms;
-}
-
-// A few slow frames may be a loading screen's, or those of a GPU that is still waking up.
-bool View::is_too_slow() const {
-  return mode_ == RELUME_MODE_INLINE && slow_.count >= 3 && slow_.milliseconds >= 500;
 }
 
 void View::finished(const api::Outcome& outcome) {
@@ -120,6 +106,7 @@ void View::finished(const api::Outcome& outcome) {
     session_.count_finished({reason.empty() ? "the latest frame was late" : reason});
     return;
   }
+  budget_.count(report);
   ++timed_jobs_;
   device_ms_ += report.device_ms;
   network_ms_ += report.network_ms;

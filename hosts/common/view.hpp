@@ -5,6 +5,7 @@
 
 #include "common/game_session.hpp"
 #include "common/pass_device.hpp"
+#include "common/time_budget.hpp"
 
 namespace relume::hosts {
 
@@ -34,6 +35,8 @@ class View {
   // Those of the frame that was begun last. The pass already has their look.
   [[nodiscard]] const Settings& settings() const { return *settings_; }
 
+  [[nodiscard]] bool asks_for_light() const { return asks_for_light_; }
+
   // Applies the Encoding and Exposure settings, and tells the pass of cuts and frames that it has missed.
   void complete(relume_frame& frame);
   void sent();
@@ -46,8 +49,6 @@ class View {
 
   void begin_frame(const std::shared_ptr<const Settings>& settings, const api::Model& model);
   void dump(const std::string& folder, std::uint32_t frames);
-  [[nodiscard]] int time_limit_ms() const;
-  [[nodiscard]] bool is_too_slow() const;
   void log_job(const relume_report& report);
 
   GameSession& session_;
@@ -57,10 +58,7 @@ class View {
   api::Recorder recorder_;  // on the game's own device
   std::uint32_t frames_to_dump_ = 0;
   std::uint64_t recorded_jobs_ = 0;
-  struct SlowJobs {
-    int count = 0;
-    float milliseconds = 0;
-  } slow_;  // recorded ones in a row; unlike a pass's, they cannot be given up
+  TimeBudget budget_;
 
   std::shared_ptr<const Settings> settings_;
   std::uint64_t times_switched_on_ = 0;

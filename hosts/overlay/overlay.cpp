@@ -90,6 +90,9 @@ ImDrawData* Overlay::lay_out(Size screen, relume_encoding encoding, const Input&
   const std::shared_ptr<const hosts::Settings> before = session.settings();
   hosts::Settings after = *before;
   ImGui::NewFrame();
+  if (marks.depth)
+    ImGui::GetBackgroundDrawList()->AddImage(ImTextureID(1), {},
+                                             io.DisplaySize);  // NOLINT(performance-no-int-to-ptr)
   if (marks.split_line) draw_split_line(before->split_position);
   if (!marks.notice.empty() && !is_open) draw_notice(marks.notice);
   if (is_open) panel_.show(input, session.status(), after);

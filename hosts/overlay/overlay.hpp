@@ -14,6 +14,7 @@ namespace relume::overlay {
 struct Marks {
   std::string notice;
   bool split_line = false;
+  bool depth = false;  // over the whole screen, as the only texture besides the font
 };
 
 // One at a time: it owns ImGui's context.

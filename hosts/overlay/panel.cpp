@@ -37,9 +37,11 @@ float number_of(const std::string& text, float automatic) {
   return automatic;
 }
 
+void switch_light(hosts::Settings& settings) { settings.look.light = hosts::names_light(settings) ? 0 : 1; }
+
 }  // namespace
 
-Panel::Panel(const hosts::Host& host) {
+Panel::Panel(const hosts::Host& host) : offers_light_(host.finds_depth) {
   using hosts::find_setting;
   rows_ = {{find_setting("Enabled"), "Run the pass"},
            {find_setting("Mode"), "Wait for each frame's result, or take the newest", {"inline", "async"}},
@@ -56,10 +58,17 @@ Panel::Panel(const hosts::Host& host) {
   }
   rows_.push_back({find_setting("SplitView"), "Leave the left of the picture untouched"});
   rows_.push_back({find_setting("SplitPosition"), "That part's share of the width"});
+  if (host.finds_depth) {
+    rows_.push_back({find_setting("ShowDepth"), "Show the depth that light gets: near is bright"});
+    rows_.push_back({find_setting("DepthBuffer"), "Which of the game's depth buffers is the scene's"});
+    rows_.push_back({find_setting("DepthUpsideDown"), "For a game that draws its scene upside down"});
+  }
 }
 
+float Panel::Row::step_size() const { return setting->is_whole ? 1 : step; }
+
 // "auto" lies one step below the range.
-float Panel::Row::lowest() const { return setting->lowest - (setting->has_auto ? step : 0); }
+float Panel::Row::lowest() const { return setting->lowest - (setting->has_auto ? step_size() : 0); }
 
 std::string Panel::Row::value_in(const hosts::Settings& settings) const {
   const std::string value = setting->spell(settings);
@@ -73,7 +82,7 @@ void Panel::Row::set_number(hosts::Settings& settings, float number) const {
 
 void Panel::Row::adjust(hosts::Settings& settings, int direction) const {
   const std::string value = value_in(settings);
-  const float size = setting->is_whole ? 1 : step;
+  const float size = step_size();
   if (choices.empty())
     return set_number(settings, (std::round(number_of(value, lowest()) / size) + direction) * size);
   const auto count = std::ssize(choices);
@@ -108,6 +117,7 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
     if (repeated && !row.choices.empty()) continue;  // each choice may load a model
     if (action == left) row.adjust(settings, -1);
     if (action == right || (action == enter && !row.choices.empty())) row.adjust(settings, 1);
+    if (action == enter && !repeated && row.setting->name == "Light") switch_light(settings);
   }
 
   const auto is_ignored = [&](std::size_t index) {
@@ -118,24 +128,34 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
   ImGui::SetNextWindowSize({panel_width * unit, 0});
   ImGui::Begin("relume " RELUME_VERSION_TEXT, nullptr,
                ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoCollapse);
+  // On a small screen the rows scroll, so that the status stays in sight.
+  const float all_rows = static_cast<float>(rows_.size()) * ImGui::GetFrameHeightWithSpacing();
+  ImGui::BeginChild("rows",
+                    {0, std::min(all_rows, std::max(ImGui::GetIO().DisplaySize.y - 14 * unit, 6 * unit))});
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     ImGui::PushID(static_cast<int>(index));
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_ignored(index) ? 0.4F : 1);
     ImGui::AlignTextToFramePadding();
     const char* name = rows_[index].setting->name.c_str();
     if (ImGui::Selectable(name, index == selected_, 0, {(label_width - 1) * unit, 0})) selected_ = index;
-    ImGui::SameLine(label_width * unit);
+    if (index == selected_ && !input.presses.empty()) ImGui::SetScrollHereY();
+    ImGui::SameLine((label_width - 0.5F) * unit);
     rows_[index].show(settings);
     ImGui::PopStyleVar();
     ImGui::PopID();
   }
+  ImGui::EndChild();
   // Below the rows, which then stay where they are as these change their length.
+  if (offers_light_ &&
+      ImGui::Button(hosts::names_light(settings) ? "Turn light off" : "Turn light on", {-1, 0}))
+    switch_light(settings);
   ImGui::TextWrapped("%s", is_ignored(selected_) ? "This model ignores it" : rows_[selected_].summary);
   ImGui::Separator();
   const bool idle = !status.idle_reason.empty();
   ImGui::PushStyleColor(ImGuiCol_Text, idle ? ImVec4{1, 0.8F, 0.3F, 1} : ImVec4{0.5F, 1, 0.5F, 1});
   ImGui::TextWrapped("%s%s", idle ? "Idle: " : "", (idle ? status.idle_reason : status.running).c_str());
   ImGui::PopStyleColor();
+  if (!status.depth.empty()) ImGui::TextWrapped("Depth: %s", status.depth.c_str());
   ImGui::TextDisabled("Arrows and Enter change a row; %s closes", settings.overlay_key.name.c_str());
   ImGui::End();
 }

@@ -20,6 +20,7 @@ class Panel {
     const char* summary;
     std::vector<std::string> choices = setting->words;  // none for a number
 
+    [[nodiscard]] float step_size() const;
     [[nodiscard]] float lowest() const;
     [[nodiscard]] std::string value_in(const hosts::Settings& settings) const;
     void set_number(hosts::Settings& settings, float number) const;
@@ -27,6 +28,7 @@ class Panel {
     void show(hosts::Settings& settings) const;
   };
 
+  bool offers_light_;  // where it is off by default
   std::vector<Row> rows_;
   std::size_t selected_ = 0;
 };

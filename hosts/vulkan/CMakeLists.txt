@@ -7,9 +7,12 @@ endif()
 add_library(relume_layer MODULE
   compute_request.cpp copy_shader.cpp damage.cpp fmt_inside.cpp frame_commands.cpp gpu.cpp image_copier.cpp
   keyboard.cpp layer.cpp merge_shader.cpp overlay_painter.cpp overlay_pipeline.cpp own_calls.cpp
-  presented.cpp presenter.cpp screen_overlay.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp)
-foreach(shader copy.comp merge.comp overlay.frag overlay.vert)
-  set(code ${CMAKE_CURRENT_BINARY_DIR}/${shader}.inc)
+  presented.cpp presenter.cpp screen_overlay.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp
+  depth/command_hooks.cpp depth/command_table.cpp depth/copy.cpp depth/finder.cpp depth/object_hooks.cpp
+  depth/pass_start.cpp depth/scene_depth.cpp depth/targets.cpp depth/watched_commands.cpp)
+foreach(shader copy.comp depth/depth.comp merge.comp overlay.frag overlay.vert)
+  cmake_path(GET shader FILENAME name)
+  set(code ${CMAKE_CURRENT_BINARY_DIR}/${name}.inc)
   add_custom_command(OUTPUT ${code} DEPENDS ${shader} VERBATIM
     COMMAND ${RELUME_GLSLANG} --quiet -V -x -o ${code} ${CMAKE_CURRENT_SOURCE_DIR}/${shader})
   target_sources(relume_layer PRIVATE ${code})

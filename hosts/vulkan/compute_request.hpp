@@ -29,6 +29,11 @@ class ComputeRequest {
   [[nodiscard]] const void* copy_chain(const void* first);
 
   std::deque<AnyStruct> chain_;
+  // For copies of the program's depth.
+  VkPhysicalDeviceDynamicRenderingFeatures rendering_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES};
+  VkPhysicalDeviceSeparateDepthStencilLayoutsFeatures layouts_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SEPARATE_DEPTH_STENCIL_LAYOUTS_FEATURES};
   std::unique_ptr<relume_vulkan_request, decltype(&relume_vulkan_request_release)> request_{
       nullptr, relume_vulkan_request_release};
 };

@@ -10,7 +10,8 @@
 namespace relume::vulkan {
 
 FrameCommands::FrameCommands(const Gpu& gpu, Queue queue)
-    : vk_(gpu.device),
+    : gpu_(gpu),
+      vk_(gpu.device),
       queue_(queue),
       pool_(make(vk_.handle, vk_.CreateCommandPool, vk_.DestroyCommandPool,
                  {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
@@ -45,7 +46,7 @@ void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image
   const auto now = std::chrono::steady_clock::now();
   const bool paused =
       now - std::exchange(presented_at_, now) > longest_pause && view.mode() != RELUME_MODE_OFFLINE;
-  const relume_frame frame = frame_of(view, picture, paused ? RELUME_FRAME_RESET : 0);
+  relume_frame frame = frame_of(view, picture, paused ? RELUME_FRAME_RESET : 0);
   relume_vulkan_images images = relume_vulkan_images_init();
   images.first_column = untouched_columns(view.settings(), picture);
   images.colour = {image.swapchain->images.at(image.index), VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
@@ -55,6 +56,13 @@ void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vk_.ResetCommandBuffer(slot.commands, 0), "reset its commands");
   check(vk_.BeginCommandBuffer(slot.commands, &once), "record commands");
+  if (image.depth != nullptr) {
+    const FrameBuffer& buffer = depth_buffer(view, picture.depth().bytes());
+    if (!slot.depth_reader) slot.depth_reader.emplace(vk_);
+    slot.depth_reader->record(slot.commands, *image.depth, buffer.handle(), picture.extent);
+    frame.depth = buffer.image(picture.depth());
+    frame.depth_kind = image.depth->direction;
+  }
   relume_recorder* recorder = view.recorder().get();
   // A new size or new settings are refused until their memory is there.
   if (relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job) != RELUME_OK) {
@@ -63,6 +71,15 @@ void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image
     api::check(relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job));
   }
   check(vk_.EndCommandBuffer(slot.commands), "record commands");
+}
+
+// One serves all frames, since they run in turn.
+const FrameBuffer& FrameCommands::depth_buffer(const hosts::View& view, std::size_t bytes) {
+  if (depth_ && depth_->bytes() >= bytes && depth_device_ == view.device()) return *depth_;
+  if (!retire_all(wait_limit(view))) fail(Fault::device, hosts::lines::too_many_frames);
+  depth_.reset();
+  depth_device_ = view.device();
+  return depth_.emplace(gpu_, bytes, &depth_device_->device, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
 }
 
 // A lost device has nothing left to wait for.

@@ -5,6 +5,7 @@
 
 #include "common/view.hpp"
 #include "vulkan/presented.hpp"
+#include "vulkan/shared.hpp"
 
 namespace relume::vulkan {
 
@@ -28,17 +29,22 @@ class FrameCommands {
     Owned<VkFence> fence;
     std::shared_ptr<hosts::View> view;  // while the commands run
     std::uint64_t job = 0;
+    std::optional<DepthReader> depth_reader;
   };
 
   bool retire(Slot& slot, std::chrono::nanoseconds limit);
   bool retire_all(std::chrono::nanoseconds limit);
   void record(Slot& slot, hosts::View& view, const Presented& image);
+  const FrameBuffer& depth_buffer(const hosts::View& view, std::size_t bytes);
 
+  const Gpu& gpu_;
   const DeviceCalls& vk_;
   Queue queue_;
   Owned<VkCommandPool> pool_;
   std::array<Slot, hosts::View::recorded_frames> slots_;
   std::size_t next_ = 0;
+  std::shared_ptr<const hosts::PassDevice> depth_device_;
+  std::optional<FrameBuffer> depth_;
   std::chrono::steady_clock::time_point presented_at_;
 };
 

@@ -73,6 +73,17 @@ Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle) {
   return adapter;
 }
 
+std::uint32_t Adapter::memory_type(std::uint32_t allowed,
+                                   std::initializer_list<VkMemoryPropertyFlags> preferences) const {
+  for (const VkMemoryPropertyFlags wanted : preferences) {
+    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      const bool fits = (memory.memoryTypes[type].propertyFlags & wanted) == wanted;
+      if (fits && (allowed >> type & 1) != 0) return type;
+    }
+  }
+  fail(Fault::unsupported, "Vulkan has no type of memory for the frame");
+}
+
 DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original, Adapter& adapter)
     : info_(original),
       extensions_(original.ppEnabledExtensionNames,

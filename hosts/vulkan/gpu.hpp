@@ -30,6 +30,9 @@ struct Adapter {
   bool exports_memory = false;
   bool exports_dedicated_only = false;
   bool exports_timelines = false;
+
+  [[nodiscard]] std::uint32_t memory_type(std::uint32_t allowed,
+                                          std::initializer_list<VkMemoryPropertyFlags> preferences) const;
 };
 
 Adapter survey_adapter(const InstanceCalls& instance, VkPhysicalDevice handle);

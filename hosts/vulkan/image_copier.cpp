@@ -54,6 +54,14 @@ relume_image ImageCopier::result(const Picture& picture) {
   return result_->image(picture);
 }
 
+void ImageCopier::add_depth(relume_frame& frame, const Presented& image) {
+  if (image.depth == nullptr) return;
+  if (!depth_) depth_.emplace(gpu_, capacity_, importer_);
+  if (!depth_reader_) depth_reader_.emplace(vk_);
+  frame.depth = depth_->image(image.swapchain->picture.depth());
+  frame.depth_kind = image.depth->direction;
+}
+
 void ImageCopier::capture(const Presented& image, std::span<const VkSemaphore> waits) {
   reset_commands(image.queue.family);
   image_ = image;
@@ -62,6 +70,11 @@ void ImageCopier::capture(const Presented& image, std::span<const VkSemaphore> w
   vk_.CmdFillBuffer(recording.commands, buffer_.handle(), capacity_, 2 * mark_bytes, 0);
   record_copy(recording, Direction::capture, 0);
   hand_over(recording.commands, buffer_, Direction::capture);
+  if (image.depth != nullptr && depth_ && depth_reader_) {
+    depth_reader_->record(recording.commands, *image.depth, depth_->handle(),
+                          image.swapchain->picture.extent);
+    hand_over(recording.commands, *depth_, Direction::capture);
+  }
   check(vk_.EndCommandBuffer(recording.commands), "record commands");
 
   wait_stages_.assign(waits.size(), all_commands);

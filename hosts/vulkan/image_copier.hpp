@@ -32,6 +32,9 @@ class ImageCopier {
   // A second buffer, made at the first call, for a job that may still run when the frame is shown.
   [[nodiscard]] relume_image result(const Picture& picture);
 
+  // A third, which a capture fills if the image has depth.
+  void add_depth(relume_frame& frame, const Presented& image);
+
   void capture(const Presented& image, std::span<const VkSemaphore> waits);
 
   // Copies the columns from `left` on back into the image, if there are any, and signals. With a `source`,
@@ -82,6 +85,8 @@ class ImageCopier {
   FrameBuffer
       buffer_;  // the pixels; then the mark that the job writes last, and the copy that the merge reads
   std::optional<FrameBuffer> result_;
+  std::optional<FrameBuffer> depth_;
+  std::optional<DepthReader> depth_reader_;
   Owned<VkDescriptorPool> descriptors_;
   Owned<VkCommandPool> pool_;
   Submission capture_;

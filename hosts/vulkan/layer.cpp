@@ -3,6 +3,8 @@
 #include <string_view>
 
 #include "vulkan/compute_request.hpp"
+#include "vulkan/depth/command_table.hpp"
+#include "vulkan/depth/hooks.hpp"
 #include "vulkan/keyboard.hpp"
 #include "vulkan/own_calls.hpp"
 #include "vulkan/registry.hpp"
@@ -51,10 +53,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
   try {
     const auto is = [](const char* name, std::string_view known) { return name != nullptr && name == known; };
     Instances::all().add(
-        *instance,
-        {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
-         calls.find(*instance, "vkCreateXcbSurfaceKHR"), calls.find(*instance, "vkCreateXlibSurfaceKHR"),
-         calls.find(*instance, list_matrices_name), find_unknown});
+        *instance, {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
+                    is(application.pEngineName, "mesa zink"), calls.find(*instance, "vkCreateXcbSurfaceKHR"),
+                    calls.find(*instance, "vkCreateXlibSurfaceKHR"),
+                    calls.find(*instance, list_matrices_name), find_unknown});
   } catch (const std::bad_alloc&) {
     calls.DestroyInstance(*instance, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -140,12 +142,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     Devices::all().add(*device, {calls, widened ? loader->u.pfnSetDeviceLoaderData : nullptr});
     if (!widened) return VK_SUCCESS;
     Device& added = Devices::all().at(*device);
+    if (compute.request) added.depth = std::make_unique<DepthFinder>(calls, adapter, instance.is_zink);
     added.presenter = std::make_unique<Presenter>(Gpu{instance.calls,
                                                       {*device, find_own_device_call},
                                                       adapter,
                                                       instance.is_dxvk,
                                                       std::bind_front(&Compute::adopt, compute, *device)},
-                                                  *added.shared_queue);
+                                                  *added.shared_queue, added.depth.get());
   } catch (const std::bad_alloc&) {
     calls.DestroyDevice(*device, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -155,7 +158,10 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
 
 VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
-  Devices::all().at(handle).presenter.reset();  // first, since its threads look the device up
+  Device& device = Devices::all().at(handle);
+  device.presenter.reset();  // first, since its threads look the device up
+  if (device.depth) CommandTable::remove(*device.depth);
+  device.depth.reset();
   Devices::all().take(handle).calls.DestroyDevice(handle, allocator);
 }
 
@@ -235,7 +241,10 @@ PFN_vkVoidFunction hooked(PFN_vkVoidFunction hook, PFN_vkVoidFunction next) {
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_device_call(VkDevice device, const char* name) {
-  return hooked(device_hook(name), Devices::all().at(device).calls.find(device, name));
+  const Device& known = Devices::all().at(device);
+  PFN_vkVoidFunction hook = known.depth ? depth_command_hook(name) : nullptr;
+  if (hook == nullptr && known.depth) hook = depth_object_hook(name);
+  return hooked(hook != nullptr ? hook : device_hook(name), known.calls.find(device, name));
 }
 
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_instance_call(VkInstance instance, const char* name) {

@@ -29,11 +29,11 @@ OverlayPainter::OverlayPainter(const Gpu& gpu, const Swapchain& swapchain, std::
                  {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                   VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, queue_family},
                  "make a command pool")) {
-  const auto images = static_cast<std::uint32_t>(swapchain.images.size());
-  const VkDescriptorPoolSize fonts{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, images};
-  descriptors_ = make(vk_.handle, vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool,
-                      {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, images, 1, &fonts},
-                      "make descriptors");
+  const auto sets = static_cast<std::uint32_t>(2 * swapchain.images.size());
+  const VkDescriptorPoolSize fonts{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, sets};
+  descriptors_ =
+      make(vk_.handle, vk_.CreateDescriptorPool, vk_.DestroyDescriptorPool,
+           {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, sets, 1, &fonts}, "make descriptors");
 }
 
 OverlayPainter::Canvas OverlayPainter::make_canvas(VkImage image) const {
@@ -62,7 +62,8 @@ OverlayPainter::Canvas OverlayPainter::make_canvas(VkImage image) const {
   VkDescriptorSetLayout layout = pipeline_.font_layout.get();
   const VkDescriptorSetAllocateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
                                         descriptors_.get(), 1, &layout};
-  check(vk_.AllocateDescriptorSets(vk_.handle, &set, &canvas.font), "make descriptors");
+  for (VkDescriptorSet* each : {&canvas.font, &canvas.depth_set})
+    check(vk_.AllocateDescriptorSets(vk_.handle, &set, each), "make descriptors");
   return canvas;
 }
 
@@ -71,16 +72,28 @@ void OverlayPainter::reserve(Canvas& canvas, Bytes font, std::size_t bytes) cons
   canvas.memory.emplace(gpu_, std::bit_ceil(bytes), nullptr,
                         VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
   std::ranges::copy(font, canvas.memory->mapped().begin());
-  const VkDescriptorBufferInfo part{canvas.memory->handle(), 0, font.size()};
+  point_at(canvas.font, *canvas.memory, font.size());
+}
+
+void OverlayPainter::point_at(VkDescriptorSet set, const FrameBuffer& buffer, std::size_t bytes) const {
+  const VkDescriptorBufferInfo part{buffer.handle(), 0, bytes};
   const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                   .dstSet = canvas.font,
+                                   .dstSet = set,
                                    .descriptorCount = 1,
                                    .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                    .pBufferInfo = &part};
   vk_.UpdateDescriptorSets(vk_.handle, 1, &write, 0, nullptr);
 }
 
-void OverlayPainter::record(Canvas& canvas, const ImDrawData& shapes) const {
+void OverlayPainter::read_depth(Canvas& canvas, const SceneDepth& depth) const {
+  const std::size_t bytes = picture_.depth().bytes();
+  if (!canvas.depth) point_at(canvas.depth_set, canvas.depth.emplace(gpu_, bytes, nullptr), bytes);
+  if (!canvas.depth_reader) canvas.depth_reader.emplace(vk_);
+  canvas.depth_reader->record(canvas.commands, depth, canvas.depth->handle(), picture_.extent);
+}
+
+// Where the shapes ask for a texture, they get the depth.
+void OverlayPainter::record(Canvas& canvas, const ImDrawData& shapes, const SceneDepth* depth) const {
   unsigned char* coverage = nullptr;
   int width = 0, height = 0;
   ImGui::GetIO().Fonts->GetTexDataAsAlpha8(&coverage, &width, &height);
@@ -93,6 +106,7 @@ void OverlayPainter::record(Canvas& canvas, const ImDrawData& shapes) const {
   const VkCommandBufferBeginInfo once{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vk_.BeginCommandBuffer(commands, &once), "record commands");
+  if (depth != nullptr) read_depth(canvas, *depth);
   const VkRenderPassBeginInfo pass{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                    nullptr,
                                    pipeline_.pass.get(),
@@ -100,11 +114,18 @@ void OverlayPainter::record(Canvas& canvas, const ImDrawData& shapes) const {
                                    {{}, picture_.extent}};
   vk_.CmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
   vk_.CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_.pipeline.get());
-  vk_.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_.layout.get(), 0, 1,
-                            &canvas.font, 0, nullptr);
-  const OverlayPipeline::Sizes sizes{{shapes.DisplaySize.x, shapes.DisplaySize.y},
-                                     {static_cast<float>(width), static_cast<float>(height)}};
-  vk_.CmdPushConstants(commands, pipeline_.layout.get(), OverlayPipeline::stages, 0, sizeof sizes, &sizes);
+  const auto choose_texture = [&](bool is_depth) {
+    using Sizes = OverlayPipeline::Sizes;
+    const auto [across, down] = shapes.DisplaySize;
+    const Sizes sizes =
+        is_depth ? Sizes{{across, down},
+                         {across, down},
+                         depth->direction == RELUME_DEPTH_INVERTED ? Sizes::reversed_depth : Sizes::depth}
+                 : Sizes{{across, down}, {static_cast<float>(width), static_cast<float>(height)}};
+    vk_.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline_.layout.get(), 0, 1,
+                              is_depth ? &canvas.depth_set : &canvas.font, 0, nullptr);
+    vk_.CmdPushConstants(commands, pipeline_.layout.get(), OverlayPipeline::stages, 0, sizeof sizes, &sizes);
+  };
 
   VkBuffer buffer = canvas.memory->handle();
   std::byte* memory = canvas.memory->mapped().data();
@@ -118,6 +139,7 @@ void OverlayPainter::record(Canvas& canvas, const ImDrawData& shapes) const {
     for (const ImDrawCmd& draw : list->CmdBuffer) {
       const VkRect2D area = within(picture_.extent, draw.ClipRect);
       vk_.CmdSetScissor(commands, 0, 1, &area);
+      choose_texture(depth != nullptr && draw.TextureId != ImTextureID{});
       vk_.CmdDrawIndexed(commands, draw.ElemCount, 1, draw.IdxOffset, 0, 0);
     }
     vertices_at += list->VtxBuffer.size_in_bytes();
@@ -133,7 +155,7 @@ void OverlayPainter::paint(const ImDrawData& shapes, const Presented& image, Wai
     canvases_.emplace(image.index, make_canvas(image.swapchain->images.at(image.index)));
   Canvas& canvas = canvases_.at(image.index);
   if (!wait_for(canvas, std::chrono::seconds(1))) return;
-  record(canvas, shapes);
+  record(canvas, shapes, image.depth);
   submit_before_present(vk_, image.queue.handle, canvas.commands, canvas.painted.get(), canvas.fence.get(),
                         waits);
   canvas.is_running = true;

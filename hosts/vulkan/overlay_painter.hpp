@@ -34,13 +34,17 @@ class OverlayPainter {
     Owned<VkFence> fence;
     bool is_running = false;
     VkCommandBuffer commands = VK_NULL_HANDLE;
-    VkDescriptorSet font = VK_NULL_HANDLE;
+    VkDescriptorSet font = VK_NULL_HANDLE, depth_set = VK_NULL_HANDLE;
     std::optional<FrameBuffer> memory;  // the font, the vertices and the indices
+    std::optional<FrameBuffer> depth;
+    std::optional<DepthReader> depth_reader;
   };
 
   [[nodiscard]] Canvas make_canvas(VkImage image) const;
   void reserve(Canvas& canvas, Bytes font, std::size_t bytes) const;
-  void record(Canvas& canvas, const ImDrawData& shapes) const;
+  void point_at(VkDescriptorSet set, const FrameBuffer& buffer, std::size_t bytes) const;
+  void read_depth(Canvas& canvas, const SceneDepth& depth) const;
+  void record(Canvas& canvas, const ImDrawData& shapes, const SceneDepth* depth) const;
   bool wait_for(Canvas& canvas, std::chrono::nanoseconds limit) const;
 
   const Gpu& gpu_;

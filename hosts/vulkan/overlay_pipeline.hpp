@@ -8,6 +8,7 @@ namespace relume::vulkan {
 struct OverlayPipeline {
   struct Sizes {
     float screen[2], font[2];
+    enum : std::uint32_t { letters, depth, reversed_depth } shows = letters;
   };
   static constexpr VkShaderStageFlags stages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "common/view.hpp"
+#include "vulkan/depth/scene_depth.hpp"
 #include "vulkan/swapchain.hpp"
 
 namespace relume::vulkan {
@@ -22,6 +23,7 @@ struct Presented {
   Queue queue{};
   const Swapchain* swapchain = nullptr;
   std::uint32_t index = 0;
+  const SceneDepth* depth = nullptr;  // only during the present
 };
 
 // What a present waits for. The layer consumes the program's semaphores and puts one of its own in their

@@ -75,6 +75,7 @@ VkResult Presenter::create_swapchain(const VkSwapchainCreateInfoKHR& request,
   attempt([&] {
     Swapchain& swapchain =
         swapchains_.try_emplace(*handle, gpu_, *handle, request.surface, picture).first->second;
+    search_for_depth(picture);  // some programs record their commands once, before the first present
     if (!by_shader) return;
     swapchain.copy_shader.emplace(gpu_, swapchain.images, request.imageFormat, picture.extent);
     session().log().once("interop: a shader copies the swapchain's images");
@@ -131,16 +132,39 @@ void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& w
   for (std::uint32_t at = 0; at < request.swapchainCount; ++at) {
     const auto found = swapchains_.find(request.pSwapchains[at]);
     if (found == swapchains_.end()) continue;
-    const Presented image{{queue, family->second}, &found->second, request.pImageIndices[at]};
+    std::optional<SceneDepth> depth;
+    if (at == 0) attempt([&] { depth = find_depth(queue, found->second.picture); });
+    Presented image{
+        {queue, family->second}, &found->second, request.pImageIndices[at], depth ? &*depth : nullptr};
     attempt([&] { enhance(image, waits); });
+    if (!session().settings()->show_depth) image.depth = nullptr;
     attempt([&] { add_overlay(found->first, image, waits); });
   }
+}
+
+bool Presenter::search_for_depth(const Picture& picture) {
+  const auto settings = session().settings();
+  const bool is_wanted =
+      settings->enabled && (settings->show_depth || hosts::names_light(*settings) || model_wants_depth_);
+  if (depth_ != nullptr) depth_->search_for(is_wanted ? std::optional(picture.size()) : std::nullopt);
+  return is_wanted;
+}
+
+std::optional<SceneDepth> Presenter::find_depth(VkQueue queue, const Picture& picture) {
+  DepthFinder::Found found;
+  if (search_for_depth(picture)) {
+    found = depth_ != nullptr
+                ? depth_->end_frame(queue, *session().settings())
+                : DepthFinder::Found{.description = "finding it needs a driver with Vulkan 1.3"};
+  }
+  session().show_depth(found.description);
+  return found.depth;
 }
 
 void Presenter::add_overlay(VkSwapchainKHR handle, const Presented& image, Waits& waits) {
   if ((gpu_.adapter.queue_families.at(image.queue.family).queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0)
     return session().log().once("no overlay: the program presents from a queue that cannot draw");
-  show_overlay(image.swapchain->picture, [&](const ImDrawData& shapes) {
+  show_overlay(image.swapchain->picture, image.depth != nullptr, [&](const ImDrawData& shapes) {
     painters_.try_emplace(handle, gpu_, *image.swapchain, image.queue.family)
         .first->second.paint(shapes, image, waits);
   });
@@ -155,9 +179,11 @@ void Presenter::start(Queue queue) {
                                             gpu_.adapter.vendor == nvidia});
 }
 
-void Presenter::enhance(const Presented& image, Waits& waits) {
+void Presenter::enhance(Presented image, Waits& waits) {
   const std::shared_ptr<hosts::View> view = device_->begin_frame(image.swapchain->surface);
   if (!view) return;
+  model_wants_depth_ = view->asks_for_light();
+  if (!model_wants_depth_) image.depth = nullptr;
   if (view->records()) {
     if (!commands_) commands_.emplace(gpu_, queue_);
     return commands_->enhance(view, image, waits);

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "common/game_device.hpp"
+#include "vulkan/depth/finder.hpp"
 #include "vulkan/frame_commands.hpp"
 #include "vulkan/overlay_painter.hpp"
 #include "vulkan/shared_queue.hpp"
@@ -15,7 +16,8 @@ namespace relume::vulkan {
 // Any thread may call. Nothing here throws: after a failure, the program's call goes on as it was made.
 class Presenter {
  public:
-  Presenter(Gpu gpu, SharedQueue& shared_queue) : gpu_(std::move(gpu)), shared_queue_(shared_queue) {}
+  Presenter(Gpu gpu, SharedQueue& shared_queue, DepthFinder* depth)
+      : gpu_(std::move(gpu)), shared_queue_(shared_queue), depth_(depth) {}
 
   void note_queue(VkQueue queue, std::uint32_t family) noexcept;
   VkResult create_swapchain(const VkSwapchainCreateInfoKHR& request, const VkAllocationCallbacks* allocator,
@@ -26,11 +28,15 @@ class Presenter {
  private:
   void start(Queue queue);
   void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits);
-  void enhance(const Presented& image, Waits& waits);
+  void enhance(Presented image, Waits& waits);
+  bool search_for_depth(const Picture& picture);
+  std::optional<SceneDepth> find_depth(VkQueue queue, const Picture& picture);
   void add_overlay(VkSwapchainKHR handle, const Presented& image, Waits& waits);
 
   const Gpu gpu_;
   SharedQueue& shared_queue_;
+  DepthFinder* depth_;  // may be null
+  bool model_wants_depth_ = false;
   Queue queue_{};  // that showed the first frame
   std::mutex mutex_;
   std::map<VkQueue, std::uint32_t> families_;

@@ -13,7 +13,7 @@ namespace relume::vulkan {
 struct Instance {
   InstanceCalls calls;
   bool is_gamescope;  // it presents a game's frames again, and they have had the pass
-  bool is_dxvk;
+  bool is_dxvk, is_zink;
   // Asked for at the start: later the loader answers with the top of the chain, which leads back here.
   PFN_vkVoidFunction create_xcb_surface, create_xlib_surface, list_matrices;
   PFN_GetPhysicalDeviceProcAddr find_unknown;  // for calls that are newer than the loader
@@ -23,6 +23,7 @@ struct Device {
   DeviceCalls calls;
   PFN_vkSetDeviceLoaderData set_loader_data;
   std::unique_ptr<SharedQueue> shared_queue = std::make_unique<SharedQueue>();
+  std::unique_ptr<DepthFinder> depth;    // null without the pass's features
   std::unique_ptr<Presenter> presenter;  // null if the device shows nothing
 
   PFN_vkVoidFunction submit = calls.find(calls.handle, "vkQueueSubmit");

@@ -28,10 +28,11 @@ relume_encoding encoding_for(const Picture& picture, const hosts::Settings& sett
 
 }  // namespace
 
-void show_overlay(const Picture& picture, const std::function<void(const ImDrawData&)>& paint) {
+void show_overlay(const Picture& picture, bool shows_depth,
+                  const std::function<void(const ImDrawData&)>& paint) {
   static Shared& shared = *new Shared;
   const std::scoped_lock lock(shared.mutex);
-  const Size screen{static_cast<int>(picture.extent.width), static_cast<int>(picture.extent.height)};
+  const Size screen = picture.size();
   const auto settings = session().settings();
   overlay::Marks marks;
   // Offline is for recordings.
@@ -40,7 +41,8 @@ void show_overlay(const Picture& picture, const std::function<void(const ImDrawD
     marks = {shared.notices.at(std::chrono::steady_clock::now(), *settings, session().status()),
              settings->enabled && settings->split_view};
   }
-  if (marks.notice.empty() && !marks.split_line && !session().overlay_open()) return;
+  marks.depth = shows_depth;
+  if (marks.notice.empty() && !marks.split_line && !marks.depth && !session().overlay_open()) return;
   if (!shared.overlay) shared.overlay.emplace(screen, session().host());
   paint(*shared.overlay->lay_out(screen, encoding_for(picture, *settings), take_input(), session(), marks));
 }

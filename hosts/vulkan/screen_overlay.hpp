@@ -10,6 +10,7 @@ struct ImDrawData;
 namespace relume::vulkan {
 
 // Calls `paint` with the shapes for this frame, if it has any. Any thread may call.
-void show_overlay(const Picture& picture, const std::function<void(const ImDrawData&)>& paint);
+void show_overlay(const Picture& picture, bool shows_depth,
+                  const std::function<void(const ImDrawData&)>& paint);
 
 }  // namespace relume::vulkan

@@ -44,6 +44,7 @@ hosts::GameSession& start_session() {
                                .log_folder = xdg_folder("XDG_STATE_HOME", ".local/state") / program,
                                .settings_folder = settings / program,
                                .shared_settings_folder = settings,
+                               .finds_depth = true,
                                .on_setup_failure = tell_terminal});
   watch_keys(session);
   return session;

@@ -1,9 +1,9 @@
 #include "vulkan/shared.hpp"
 
+#include <relume/relume_vulkan.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <initializer_list>
 
 namespace relume::vulkan {
 namespace {
@@ -20,24 +20,14 @@ struct Descriptor {
   }
 };
 
-std::uint32_t memory_type(const Adapter& adapter, std::uint32_t allowed,
-                          std::initializer_list<VkMemoryPropertyFlags> preferences) {
-  for (const VkMemoryPropertyFlags wanted : preferences) {
-    for (std::uint32_t type = 0; type < adapter.memory.memoryTypeCount; ++type) {
-      const bool fits = (adapter.memory.memoryTypes[type].propertyFlags & wanted) == wanted;
-      if (fits && (allowed >> type & 1) != 0) return type;
-    }
-  }
-  fail(Fault::unsupported, "Vulkan has no type of memory for the frame");
-}
-
 }  // namespace
 
 FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer,
                          VkBufferUsageFlags more_usage)
     : gpu_(gpu), bytes_(bytes) {
   const DeviceCalls& vk = gpu.device;
-  const bool exported = importer != nullptr;
+  const bool is_addressed = (more_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) != 0;
+  const bool exported = importer != nullptr && !is_addressed;
   const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO,
                                                   nullptr, memory_handle};
   buffer_ = make(vk.handle, vk.CreateBuffer, vk.DestroyBuffer,
@@ -51,18 +41,28 @@ FrameBuffer::FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* i
   vk.GetBufferMemoryRequirements(vk.handle, handle(), &needs);
   // Reading uncached host memory is many times slower.
   const std::uint32_t type =
-      exported ? memory_type(gpu.adapter, needs.memoryTypeBits, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT})
-               : memory_type(gpu.adapter, needs.memoryTypeBits,
-                             {mappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, mappable});
+      importer != nullptr
+          ? gpu.adapter.memory_type(needs.memoryTypeBits, {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT})
+          : gpu.adapter.memory_type(needs.memoryTypeBits,
+                                    {mappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, mappable});
+  const VkMemoryAllocateFlagsInfo addressing{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                             VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryDedicatedAllocateInfo dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO,
                                                 .buffer = handle()};
   const VkExportMemoryAllocateInfo exporting{VK_STRUCTURE_TYPE_EXPORT_MEMORY_ALLOCATE_INFO,
                                              gpu.adapter.exports_dedicated_only ? &dedicated : nullptr,
                                              memory_handle};
+  const void* next = is_addressed ? &addressing : nullptr;
   memory_ = make(vk.handle, vk.AllocateMemory, vk.FreeMemory,
-                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, exported ? &exporting : nullptr, needs.size, type},
+                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, exported ? &exporting : next, needs.size, type},
                  "allocate memory for the frame");
   check(vk.BindBufferMemory(vk.handle, handle(), memory_.get(), 0), "bind a buffer");
+  if (is_addressed) {
+    relume_buffer* wrapped = nullptr;
+    api::check(relume_vulkan_buffer_wrap(importer->get(), handle(), bytes, &wrapped));
+    imported_.reset(wrapped);
+    return;
+  }
   if (!exported) {
     check(vk.MapMemory(vk.handle, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), "map a buffer");
     return;

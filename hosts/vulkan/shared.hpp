@@ -11,10 +11,12 @@ namespace relume::vulkan {
 
 class FrameBuffer {
  public:
-  // In the GPU's memory and imported by `importer`; or, if that is null, in mapped host memory.
+  // In the GPU's memory and imported by `importer`; or, if that is null, in mapped host memory. With the
+  // usage of a device address, `importer` is the program's own device, which needs no export.
   FrameBuffer(const Gpu& gpu, std::size_t bytes, const api::Device* importer,
               VkBufferUsageFlags more_usage = 0);
 
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] VkBuffer handle() const { return buffer_.get(); }
   [[nodiscard]] std::span<std::byte> mapped() const { return {static_cast<std::byte*>(mapped_), bytes_}; }
   [[nodiscard]] relume_image image(const Picture& picture) const;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/size.hpp"
 #include "vulkan/copy_shader.hpp"
 
 namespace relume::vulkan {
@@ -22,6 +23,10 @@ struct Picture {
   [[nodiscard]] std::size_t bytes() const {
     return relume_format_bytes(format) * extent.width * extent.height;
   }
+  [[nodiscard]] Size size() const {
+    return {static_cast<int>(extent.width), static_cast<int>(extent.height)};
+  }
+  [[nodiscard]] Picture depth() const { return {extent, RELUME_FORMAT_R32F}; }
   bool operator==(const Picture& other) const {
     return extent.width == other.extent.width && extent.height == other.extent.height &&
            encoding == other.encoding && vulkan_format == other.vulkan_format;

@@ -73,13 +73,15 @@ void Transport::enhance_inline(const std::shared_ptr<hosts::View>& view, Window&
   relume_frame frame = frame_of(*view, window.picture);
   frame.colour = copier.colour(window.picture);
   frame.result = copier.has_semaphores() ? copier.result(window.picture) : frame.colour;
+  copier.add_depth(frame, image);
 
   // Allocates for a new size outside any job, whose wait limit it would break.
-  if (const float resolution = view->settings().look.model_resolution;
-      resolution != window.prepared_resolution) {
+  const relume_settings& look = view->settings().look;
+  if (const Window::Needs needs{look.model_resolution, look.passes, image.depth != nullptr};
+      needs != window.prepared) {
     if (view->mode() == RELUME_MODE_INLINE && view->pass().statistics().in_flight != 0) return;
     view->pass().prepare(frame);
-    window.prepared_resolution = resolution;
+    window.prepared = needs;
   }
 
   capture(copier, image, waits);
@@ -146,6 +148,7 @@ void Transport::enhance_async(const std::shared_ptr<hosts::View>& view, Window& 
       const SlotPointer slot = free_slot(*view, window.picture.bytes());
       frame.colour = slot->copier->colour(window.picture);
       frame.result = slot->copier->result(window.picture);
+      slot->copier->add_depth(frame, image);
       capture(*slot->copier, image, waits);
       if (!shown) restore(*slot->copier, image, nullptr, nullptr, waits);
       window.task = slot->task = worker_.post([view, frame, &slot = *slot] {
@@ -161,7 +164,7 @@ void Transport::enhance_async(const std::shared_ptr<hosts::View>& view, Window& 
     });
   if (!shown) return;
   shown->source = window.newest;
-  capture(*shown->copier, image, waits);
+  capture(*shown->copier, {image.queue, image.swapchain, image.index}, waits);
   restore(*shown->copier, image, &view->settings(), window.newest->copier.get(), waits);
 }
 

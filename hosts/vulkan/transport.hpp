@@ -44,7 +44,12 @@ class Transport {
   struct Window {
     std::weak_ptr<hosts::View> view;
     Picture picture;
-    float prepared_resolution = 0;
+    struct Needs {
+      float resolution = 0;
+      int passes = 0;
+      bool depth = false;
+      bool operator==(const Needs&) const = default;
+    } prepared;
     // Async only.
     std::chrono::steady_clock::time_point presented_at;
     std::uint64_t task = 0;

@@ -1,1 +1,1 @@
-relume_add_tests(settings ONLY_ARRANGES SOURCES game_session_test.cpp settings_test.cpp LIBRARIES relume_hosts_common)
+relume_add_tests(settings ONLY_ARRANGES SOURCES depth_choice_test.cpp time_budget_test.cpp game_session_test.cpp settings_test.cpp LIBRARIES relume_hosts_common)

@@ -15,8 +15,6 @@ skip() {
   exit 77
 }
 
-pack() { cpack --config "$build/CPackConfig.cmake" -G "$1" -B "$work"; }
-
 # enhances PREFIX
 enhances() {
   "$1/bin/relume" model synth --seed 1 --topology tiny -o tiny.safetensors
@@ -40,18 +38,44 @@ builds_with_pkg_config() {
   LD_LIBRARY_PATH=$(pkg-config --variable=libdir relume) ./example | grep 'frame 2'
 }
 
+# needs_only_the_c_library PREFIX: runs it in a root that holds nothing else.
+needs_only_the_c_library() {
+  unshare --map-root-user true || { echo "not tried alone: this system has no user namespaces" && return; }
+  cp --parents -L /lib64/ld-linux-x86-64.so.2 /lib/x86_64-linux-gnu/lib{c.so.6,m.so.6} .
+  mkdir -p proc/self
+  ln -s "/$1/bin/relume" proc/self/exe
+  unshare --map-root-user --root="$work" "/$1/bin/relume" enhance frame.png --device cpu -o alone.avif
+  [[ -s alone.avif ]]
+}
+
+# installs_and_removes PREFIX
+installs_and_removes() {
+  export HOME="$work/a player's home" XDG_DATA_HOME='' XDG_CONFIG_HOME=''
+  mkdir -p "$HOME/.local/share/relume"
+  touch "$HOME/.local/share/relume/mine.safetensors"
+  "$1/install"
+  rm -r "$1"
+  "$HOME/.local/share/relume/program/install"
+  { "$HOME/.local/bin/relume" doctor || true; } | grep 'implicit_layer.d/relume.json: registered'
+  "$HOME/.local/share/relume/program/install" --remove
+  [[ $(find "$HOME" ! -type d -printf '%f') == mine.safetensors ]]
+}
+
 case $1 in
   archive)
-    pack TGZ
+    command -v patchelf || skip "needs patchelf"
+    "$checkout/scripts/archive" "$build" "$work"
     mkdir prefix
     tar -xf relume-*.tar.gz -C prefix --strip-components=1
     enhances prefix
     builds_with_cmake -DCMAKE_PREFIX_PATH="$work/prefix"
     builds_with_pkg_config "$work/prefix"
+    needs_only_the_c_library prefix
+    installs_and_removes prefix
     ;;
   deb)
     command -v dpkg-shlibdeps || skip "needs dpkg-dev"
-    pack DEB
+    cpack --config "$build/CPackConfig.cmake" -B "$work"
     dpkg-deb --field relume_*.deb Depends | grep libopenexr
     dpkg-deb --extract relume_*.deb root
     enhances root/usr

@@ -112,6 +112,15 @@ Outcome Layer::under_layer(const Words& options, const Words& program) {
   return succeed(Words{Layer::program(), "run"} + options + Words{"--"} + program);
 }
 
+// The output ends only when Wine's own processes have.
+Words Layer::under_wine(const Words& program) {
+  environment = environment + Words{"WINEPREFIX=" + (folder / "wine").string(), "WINEDEBUG=-all",
+                                    "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe,winemenubuilder.exe="};
+  return Words{"sh", "-c", "wine \"$@\"; status=$?; wineserver --kill; wineserver --wait; exit $status",
+               "sh"} +
+         program;
+}
+
 Words Layer::open_scene(Size window) {
   return {"open", std::to_string(window.width), std::to_string(window.height), "44", "0", "scene"};
 }

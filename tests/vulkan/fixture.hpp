@@ -40,6 +40,7 @@ class Layer : public CommandLine {
   Outcome view(const Words& options, const Words& steps) {
     return under_layer(options, Words{viewer()} + steps);
   }
+  Words under_wine(const Words& program);
   static std::string viewer() { return build_folder() / "bin/vulkan_viewer"; }
 
   // The step that opens a window on "scene", which is also "scene.png".

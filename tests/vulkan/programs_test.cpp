@@ -63,11 +63,7 @@ TEST_F(Programs, ADirect3D12ProgramUnderWineMatchesEnhance) {
   if (!fs::exists(tiles)) SKIP_OR_FAIL("wine", "MinGW is not installed");
   SKIP_WITHOUT("wine", "wine");
   START_DISPLAY();
-  environment = environment + Words{"WINEPREFIX=" + (folder / "wine").string(), "WINEDEBUG=-all",
-                                    "WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe,winemenubuilder.exe="};
-  // The output ends only when Wine's own processes have.
-  run_both_ways(
-      {"sh", "-c", "wine \"$0\"; status=$?; wineserver --kill; wineserver --wait; exit $status", tiles});
+  run_both_ways(under_wine({tiles}));
   expect_enhanced("frame", "own.png");
   EXPECT_THAT(log("tiles_d3d12.exe"), HasSubstr("loaded into tiles_d3d12.exe as"));
 }
