@@ -20,7 +20,7 @@ private_apt() {
 
 # unpack_from_testing FOLDER PACKAGE...: with all that they depend on, the C library and its loader included.
 unpack_from_testing() (
-  mkdir -p "$1/partial" && cd "$1"
+  mkdir -p "$1/partial" && cd "$1" || exit
   private_apt deb forky --yes --download-only --no-install-recommends -o Dir::Cache::archives="$PWD" install "${@:2}"
   for package in *.deb; do dpkg-deb --extract "$package" . && rm "$package"; done
 )

@@ -83,7 +83,7 @@ void add_doctor_command(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("doctor", "Check the GPU, the installation, the settings and the last runs");
   command.add_option("GAME_DIR", *folder,
-                     "The folder of a Direct3D 12 game, to check that in place of the layer");
+                     "The folder of a Windows game, to check that in place of the layer");
   command.callback([folder] {
     Report report;
     fmt::print("relume {}\n", RELUME_VERSION_TEXT);

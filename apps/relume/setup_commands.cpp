@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "common/text.hpp"
 #include "setup/install.hpp"
+#include "setup/proxy_places.hpp"
 #include "setup/record.hpp"
 
 namespace relume::cli {
@@ -50,7 +51,8 @@ void add_setup_commands(CLI::App& app) {
       add("install", "Put the pass into a single-player Direct3D 12 game, or update it there");
   add_model_option(install, given->model);
   install.add_option("--as", given->name, "The proxy's name; by default a free one that the game loads")
-      ->check(CLI::IsMember(std::vector<std::string>(setup::proxy_names.begin(), setup::proxy_names.end())));
+      ->check(CLI::IsMember(
+          {setup::proxy_names[0], setup::proxy_names[1], setup::proxy_names[2], setup::plug_in_name}));
   install.add_option("--proxy", given->proxy, "relume_proxy.dll, if it is not beside this program")
       ->type_name("PATH");
   install.callback([given] {

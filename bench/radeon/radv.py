@@ -63,7 +63,9 @@ def read_shader(name: str, text: str) -> Kernel:
     numbers = {key: int(value) for key, value in re.findall(r"^([\w ]+): (\d+)$", statistics, re.MULTILINE)}
     spills = numbers["Spilled SGPRs"] + numbers["Spilled VGPRs"]
     instructions = read_instructions(listing)
-    return Kernel(name, 0, numbers["VGPRs"], numbers["LDS size"], numbers["Scratch size"], spills, instructions)
+    return Kernel(
+        name, 0, numbers["VGPRs"], numbers["LDS size"], numbers["Scratch size"], spills, instructions
+    )
 
 
 def first_registers(kernel: Kernel, arguments: bytes) -> dict[str, int]:
@@ -85,7 +87,11 @@ def main() -> None:
         output = compile_for(card.architecture, options.build, options.size)
         parts = re.split(r"^shader (\w+)$", output.stderr, flags=re.MULTILINE)
         kernels = {name: read_shader(name, text) for name, text in zip(parts[1::2], parts[2::2], strict=True)}
-        spilling += [f"{card.architecture} {each.name}" for each in kernels.values() if each.spills or each.scratch_bytes]
+        spilling += [
+            f"{card.architecture} {each.name}"
+            for each in kernels.values()
+            if each.spills or each.scratch_bytes
+        ]
         most = max(each.vgprs for each in kernels.values())
         print(f"{card.architecture}: {len(kernels)} shaders, at most {most} VGPRs")
         costs: dict[str, Cost] = defaultdict(Cost)

@@ -40,6 +40,11 @@ struct DepthPass {
 constexpr std::uint64_t work_of(std::uint64_t vertices) { return 256 + vertices; }
 inline constexpr std::uint64_t unknown_vertices = 3000;  // of an indirect draw
 
+// Games clear to the far end.
+constexpr relume_depth_kind direction_of(float cleared_to) {
+  return cleared_to < 0.5F ? RELUME_DEPTH_INVERTED : RELUME_DEPTH_STANDARD;
+}
+
 // Whether depth of this size could be that of the whole picture.
 bool could_cover(Size depth, Size picture);
 

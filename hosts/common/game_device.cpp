@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/error.hpp"
 #include "common/dlssnr_on_amd_lines.hpp"
 #include "common/text.hpp"
 
@@ -92,6 +93,8 @@ GameDevice::Loaded GameDevice::load(Loaded loaded, const Settings& settings) con
   } catch (const std::exception& error) {
     loaded.failure = error.what();
     if (loaded.device) log.line("{}", loaded.failure);
+    loaded.failure +=
+        loaded.device ? ". Correct Model, or remove it" : ". Update the GPU's driver, or set Device";
     log.line(lines::setup_failed);
     if (session_.host().on_setup_failure) session_.host().on_setup_failure(loaded.failure);
   }
@@ -119,6 +122,9 @@ void GameDevice::start_dump(View& view) {
   const std::filesystem::path folder =
       settings.dump_folder.empty() ? session_.host().log_folder / "dumps" : to_path(settings.dump_folder);
   try {
+    if (view.records() && !gpu_.adopted_can_dump)
+      fail(Fault::unsupported,
+           "frames on the game's own device never reach the host; set Device=vulkan:0 or Device=cpu");
     std::filesystem::create_directories(folder);
     view.dump(to_text(folder), dump_frames_);
   } catch (const std::exception& error) {

@@ -103,15 +103,24 @@ void GameSession::skip_frame(const std::string& reason) {
 }
 
 Status GameSession::status() const {
-  if (!settings()->enabled) return {"the pass is switched off"};
-  if (std::string reason = host_.why_no_frames ? host_.why_no_frames() : ""; !reason.empty()) {
-    return {std::move(reason)};
-  }
+  const std::string reason = !settings()->enabled  ? "the pass is switched off"
+                             : host_.why_no_frames ? host_.why_no_frames()
+                                                   : "";
   const std::scoped_lock lock(mutex_);
-  Status status = idle_reason_.empty() ? latest_job_ : Status{without_user_name(idle_reason_)};
+  Status status = !reason.empty()        ? Status{reason}
+                  : idle_reason_.empty() ? latest_job_
+                                         : Status{without_user_name(idle_reason_)};
+  status.route = route_;
   status.ignored = ignored_;
   status.depth = depth_;
   return status;
+}
+
+void GameSession::show_route(std::string_view route) {
+  const std::scoped_lock lock(mutex_);
+  if (route == route_) return;
+  route_ = route;
+  log_.once("route: {}", route_);
 }
 
 void GameSession::show_depth(const std::string& description) {

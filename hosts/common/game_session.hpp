@@ -33,6 +33,7 @@ struct Status {
   std::string running;                  // where, and how fast
   std::vector<const Setting*> ignored;  // by the model
   std::string depth;                    // what the host has found, while it looks
+  std::string route;                    // by which frames come, or are waited for
 };
 
 // Any thread may call. After the constructor, only the session's own thread touches the settings' files.
@@ -63,6 +64,7 @@ class GameSession {
   // This frame goes through untouched. The reason is logged once, and is the status until a frame is sent.
   void skip_frame(const std::string& reason);
   void show_depth(const std::string& description);
+  void show_route(std::string_view route);
   [[nodiscard]] Status status() const;
 
  private:
@@ -91,7 +93,7 @@ class GameSession {
   std::string idle_reason_ = "starting";
   Status latest_job_{"starting"};
   std::vector<const Setting*> ignored_;
-  std::string depth_;
+  std::string route_, depth_;
   int depth_lines_ = 0;
   std::uint64_t presents_ = 0;
   std::uint64_t dispatches_ = 0;

@@ -36,8 +36,8 @@ void log_gpus(const char* runtime, const std::vector<relume_device_info>& gpus, 
 bool may_serve(const relume_backend_info& backend, const std::string& device, const GameGpu& game_gpu) {
   if (backend.is_gpu == 0) return false;
   if (device != "auto") return device.substr(0, device.find(':')) == backend.name;
-  // A Vulkan device of our own could share no memory with the game.
-  return backend.pci_vendor != 0 && (game_gpu.vendor == 0 || backend.pci_vendor == game_gpu.vendor);
+  if (backend.pci_vendor == 0) return !game_gpu.adopt;  // Vulkan, on a device of our own
+  return game_gpu.vendor == 0 || backend.pci_vendor == game_gpu.vendor;
 }
 
 // `blamed` takes the title of the back end that a failure is due to.
@@ -49,11 +49,20 @@ api::Device open_runtime(const Settings& settings, const GameGpu& game_gpu, Log&
     if (!may_serve(backend, settings.device, game_gpu)) continue;
     const std::vector<relume_device_info> gpus = api::Device::list(backend.name);
     if (gpus.empty()) causes += fmt::format("; {}", relume_last_message());
-    if (blamed.empty() || !gpus.empty()) blamed = backend.title;
+    if (blamed.empty() || (!gpus.empty() && backend.pci_vendor != 0)) blamed = backend.title;
     log_gpus(backend.title, gpus, log);
     for (const relume_device_info& gpu : gpus) {
-      if (settings.device == "auto" && is_same_gpu(gpu, game_gpu.identity)) return api::Device(gpu.id);
-      causes += fmt::format("; {} is another, {}", gpu.id, gpu.name);
+      if (settings.device != "auto" || !is_same_gpu(gpu, game_gpu.identity)) {
+        causes += fmt::format("; {} is another, {}", gpu.id, gpu.name);
+        continue;
+      }
+      try {
+        api::Device device(gpu.id);
+        if (backend.pci_vendor == 0) log.line("the pass runs through Vulkan{}", causes);
+        return device;
+      } catch (const api::Error& error) {
+        causes += fmt::format("; {}", error.what());
+      }
     }
   }
   if (settings.device != "auto") return api::Device(settings.device);
@@ -73,7 +82,8 @@ std::vector<Way> ways_to_try(const Settings& settings, const GameGpu& game_gpu) 
 
 }  // namespace
 
-PassDevice::PassDevice(const Settings& settings, const GameGpu& game_gpu, Log& log) {
+PassDevice::PassDevice(const Settings& settings, const GameGpu& game_gpu, Log& log)
+    : host_applies_async(game_gpu.host_applies_async) {
   std::string blamed, causes;
   for (const Way way : ways_to_try(settings, game_gpu)) {
     try {

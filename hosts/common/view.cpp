@@ -10,10 +10,11 @@ namespace {
 
 constexpr std::uint64_t most_logged_sizes = 20;  // with dynamic resolution, each frame has another
 
-// A host shows async frames the newest result itself, so their jobs may take as long as they need.
-relume_pass_options options_for(const Settings& settings) {
+// Where the host shows async frames the newest result itself, their jobs may take as long as they need.
+relume_pass_options options_for(const Settings& settings, const PassDevice& device) {
   relume_pass_options options = relume_pass_options_init();
-  options.mode = settings.mode == RELUME_MODE_INLINE ? RELUME_MODE_INLINE : RELUME_MODE_OFFLINE;
+  options.mode =
+      settings.mode == RELUME_MODE_ASYNC && device.host_applies_async ? RELUME_MODE_OFFLINE : settings.mode;
   options.wait_limit_ms = settings.wait_limit_ms;
   return options;
 }
@@ -29,7 +30,7 @@ View::View(GameSession& session, std::shared_ptr<const PassDevice> device, const
     : session_(session),
       device_(std::move(device)),
       mode_(settings.mode),
-      pass_(device_->device, model, options_for(settings)) {
+      pass_(device_->device, model, options_for(settings, *device_)) {
   if (device_->is_adopted && mode_ != RELUME_MODE_ASYNC)
     recorder_ = api::Recorder(device_->device, model, recorded_frames);
 }
@@ -82,7 +83,8 @@ void View::complete(relume_frame& frame) {
 }
 
 void View::sent() {
-  const bool ends_dump = frames_to_dump_ > 0 && --frames_to_dump_ == 0;
+  const bool ends_dump = frames_to_dump_ == 1;
+  frames_to_dump_ -= frames_to_dump_ > 0 ? 1 : 0;
   missed_ = ends_dump && recorder_ ? RELUME_FRAME_GAP : 0;
   was_sent_ = true;
   session_.count_sent();

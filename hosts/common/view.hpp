@@ -22,7 +22,7 @@ class View {
   ~View();
 
   [[nodiscard]] api::Pass& pass() { return pass_; }
-  [[nodiscard]] relume_mode mode() const { return mode_; }  // the player's; async has an offline pass
+  [[nodiscard]] relume_mode mode() const { return mode_; }  // the player's; async may have an offline pass
 
   // Whether this frame goes to the recorder in place of the pass. Its report then comes through retire().
   [[nodiscard]] bool records() const { return recorder_ && frames_to_dump_ == 0; }

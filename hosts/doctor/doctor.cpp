@@ -8,7 +8,7 @@
 #include "common/proxy_kind.hpp"
 #include "common/text.hpp"
 #include "setup/game_folder.hpp"
-#include "setup/record.hpp"
+#include "setup/proxy_places.hpp"
 
 namespace relume::doctor {
 
@@ -62,9 +62,10 @@ Findings check_proxy(const std::filesystem::path& path) {
   const setup::GameFolder folder(path);
   Findings findings;
   int ours = 0;
-  for (const char* name : setup::proxy_names) {
-    if (!folder.has(name) || !is_regular_file(folder / name)) continue;
-    const hosts::ProxyKind kind = hosts::proxy_kind(MappedFile(folder / name).bytes());
+  for (const std::filesystem::path& file : setup::proxy_places(folder)) {
+    if (!is_regular_file(file)) continue;
+    const std::string name = hosts::to_text(file.lexically_relative(folder.path()));
+    const hosts::ProxyKind kind = hosts::proxy_kind(MappedFile(file).bytes());
     if (kind == hosts::ProxyKind::relume) {
       findings.push_back({fmt::format("{} is relume's proxy", name),
                           ++ours > 1 ? "run `relume install` again: one is enough" : ""});

@@ -19,7 +19,7 @@ Findings check_devices();
 // The settings in force in `folder`, their bad lines, and their models. `shared_folder` may be empty.
 Findings check_settings(const std::filesystem::path& folder, const std::filesystem::path& shared_folder);
 
-// The proxy in a Direct3D 12 game's folder.
+// The proxy in a Windows game's folder.
 Findings check_proxy(const std::filesystem::path& folder);
 
 // Each registration of the layer that the Vulkan loader would find, against this relume's own.

@@ -131,7 +131,7 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
   // On a small screen the rows scroll, so that the status stays in sight.
   const float all_rows = static_cast<float>(rows_.size()) * ImGui::GetFrameHeightWithSpacing();
   ImGui::BeginChild("rows",
-                    {0, std::min(all_rows, std::max(ImGui::GetIO().DisplaySize.y - 14 * unit, 6 * unit))});
+                    {0, std::min(all_rows, std::max(ImGui::GetIO().DisplaySize.y - 16 * unit, 6 * unit))});
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     ImGui::PushID(static_cast<int>(index));
     ImGui::PushStyleVar(ImGuiStyleVar_Alpha, is_ignored(index) ? 0.4F : 1);
@@ -155,6 +155,7 @@ void Panel::show(const Input& input, const hosts::Status& status, hosts::Setting
   ImGui::PushStyleColor(ImGuiCol_Text, idle ? ImVec4{1, 0.8F, 0.3F, 1} : ImVec4{0.5F, 1, 0.5F, 1});
   ImGui::TextWrapped("%s%s", idle ? "Idle: " : "", (idle ? status.idle_reason : status.running).c_str());
   ImGui::PopStyleColor();
+  if (!status.route.empty()) ImGui::TextWrapped("Route: %s", status.route.c_str());
   if (!status.depth.empty()) ImGui::TextWrapped("Depth: %s", status.depth.c_str());
   ImGui::TextDisabled("Arrows and Enter change a row; %s closes", settings.overlay_key.name.c_str());
   ImGui::End();

@@ -5,11 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/sha256.hpp"
+#include "common/ini.hpp"
 #include "common/proxy_kind.hpp"
 #include "common/settings_store.hpp"
 #include "common/text.hpp"
 #include "setup/executable.hpp"
 #include "setup/program.hpp"
+#include "setup/proxy_places.hpp"
 #include "setup/record.hpp"
 
 namespace relume::setup {
@@ -67,18 +69,21 @@ void refuse_link(const fs::path& file) {
   }
 }
 
-std::string choose_name(const GameFolder& game, const Program& program, const Record& record,
-                        const std::string& wanted) {
+fs::path choose_place(const GameFolder& game, const Program& program, const Record& record,
+                      std::string wanted) {
   const auto is_ours = [&](const std::string& name) { return record.owns(game / name); };
+  if (wanted.empty() && (has_optiscaler(game) || is_ours(plug_in_name))) wanted = plug_in_name;
   if (!wanted.empty()) {
-    if (!game.has(wanted) || is_ours(wanted)) return wanted;
-    fail(Fault::file, "{}: it is not relume's, so it is left alone", printable_path(game / wanted));
+    fs::path place = wanted == plug_in_name ? place_for_plug_in(game) : game / wanted;
+    refuse_link(place.parent_path());
+    if (std::error_code ignored; !exists(symlink_status(place, ignored)) || record.owns(place)) return place;
+    fail(Fault::file, "{}: it is not relume's, so it is left alone", printable_path(place));
   }
   const auto merit = [&](const std::string& name) {
     return std::tuple(is_ours(name), !game.has(name), program.loads(name));
   };
   const std::string best = *std::ranges::max_element(proxy_names, {}, merit);
-  if (is_ours(best) || !game.has(best)) return best;
+  if (is_ours(best) || !game.has(best)) return game / best;
   fail(Fault::file, "{}: version.dll, winmm.dll and dxgi.dll are all taken by other programs",
        printable_path(game.path()));
 }
@@ -127,30 +132,48 @@ void remove_unfinished_files(const GameFolder& game) {
   }
 }
 
+bool has_setting(const GameFolder& game, const char* name) {
+  const auto is_it = [&](const auto& entry) {
+    return hosts::find_setting(entry.name) == hosts::find_setting(name);
+  };
+  return game.has(settings_name) &&
+         std::ranges::any_of(hosts::IniDocument(read_file(game / settings_name, 1 << 20)).entries("relume"),
+                             is_it);
+}
+
 // Empty to leave relume.ini as it is, or to go on without one.
-std::string new_settings(const GameFolder& game, hosts::SettingsStore& store, const fs::path& model) {
-  if (!model.empty()) return store.text_with({{"Model", path_for_game(game, model)}});
+std::string new_settings(const GameFolder& game, const Program& program, hosts::SettingsStore& store,
+                         const fs::path& model) {
+  std::vector<hosts::NamedValue> changes;
+  if (!model.empty()) changes.push_back({"Model", path_for_game(game, model)});
+  // Few Direct3D 11 games have an FSR that can be reached.
+  if (program.drawing == Drawing::direct3d11 && !is_symlink(game / settings_name) &&
+      !has_setting(game, "BackBuffer"))
+    changes.push_back({"BackBuffer", "on"});
+  if (!changes.empty()) return store.text_with(changes);
   return game.has(settings_name) || fs::exists(store.file()) ? "" : hosts::new_settings_file({});
 }
 
 // The old proxy goes only once the new one is in place.
-void replace_proxy(const GameFolder& game, const std::string& name, AtomicFile& proxy, const Record& record) {
+void replace_proxy(const GameFolder& game, const fs::path& place, AtomicFile& proxy, const Record& record) {
+  const bool is_new = !exists(place);
   proxy.commit();
   try {
-    for (const char* other : proxy_names) {
-      if (other != name && record.owns(game / other)) remove_file(game / other);
+    for (const fs::path& other : proxy_places(game)) {
+      if (other != place && record.owns(other)) remove_file(other);
     }
   } catch (const Failure&) {
-    if (!game.has(name)) remove_file(game / name);
+    if (is_new) remove_file(place);
     throw;
   }
 }
 
 // The record learns the new hashes first, so that each file is known as ours wherever this is interrupted.
-void write_files(const GameFolder& game, const std::string& name, Bytes proxy, Bytes settings,
-                 Record record) {
+void write_files(const GameFolder& game, const fs::path& place, Bytes proxy, Bytes settings, Record record) {
   const Record before = record;
-  AtomicFile new_proxy(game / name);
+  const std::string name = hosts::lower_case(hosts::to_text(place.filename()));
+  create_directory(place.parent_path());
+  AtomicFile new_proxy(place);
   new_proxy.write(proxy);
   std::optional<AtomicFile> new_settings;
   if (!settings.empty()) new_settings.emplace(game / settings_name).write(settings);
@@ -165,39 +188,44 @@ void write_files(const GameFolder& game, const std::string& name, Bytes proxy, B
   if (!game.has(log_name)) record.add(log_name, Record::any_content);
   note_hashes();
   try {
-    replace_proxy(game, name, new_proxy, record);
+    replace_proxy(game, place, new_proxy, record);
   } catch (const Failure& failure) {
     game.has(record_name) ? before.save(game / record_name) : remove_file(game / record_name);
     fail(Fault::file, "{}; close the game and its launcher, and try again", failure.what());
   }
   if (new_settings) new_settings->commit();
   for (const char* other : proxy_names) record.forget(other);
+  record.forget(plug_in_name);
   if (settings_are_ours) record.forget(settings_name);
   note_hashes();
 }
 
-void advise(const GameFolder& game, const Program& program, const std::string& name, const Reporter& report) {
-  if (program.drawing != Drawing::direct3d12) {
-    report.warning(
-        fmt::format("{} does not import d3d12.dll; relume acts only if the game runs on Direct3D 12",
-                    printable_path(program.file.filename())));
+void advise(const GameFolder& game, const Program& program, const fs::path& place, const Reporter& report) {
+  const bool is_plug_in = place.filename() == plug_in_name, is_older = program.drawing == Drawing::direct3d11;
+  if (is_plug_in && has_optiscaler(game)) {
+    report.result(fmt::format("In OptiScaler.ini, set LoadAsiPlugins=true and {}.",
+                              is_older ? "Dx11Upscaler=fsr31_12" : "Dx12Upscaler=fsr31"));
   }
-  // The proxy cannot share memory with a Vulkan device.
+  report.result(is_older ? "This is a Direct3D 11 game, which needs no FSR; the End key opens the overlay."
+                         : "Turn FSR on in the game; the End key opens the overlay.");
+  if (program.drawing < Drawing::direct3d11) {
+    report.warning(fmt::format(
+        "{} does not import d3d12.dll or d3d11.dll; relume acts only if the game runs on Direct3D 12 or 11",
+        printable_path(program.file.filename())));
+  }
   const auto is_usable_gpu = [](const relume_device_info& device) {
-    return device.is_gpu != 0 && device.unusable[0] == 0 &&
-           !std::string_view(device.id).starts_with("vulkan");
+    return device.is_gpu != 0 && device.unusable[0] == 0;
   };
   if (std::ranges::none_of(api::Device::list(), is_usable_gpu)) {
     report.warning("no usable GPU is visible now; `relume devices` lists what there is");
   }
   if (on_windows) return;
-  report.result(fmt::format("Proton's launch option: WINEDLLOVERRIDES=\"{}=n,b\" %command%",
-                            name.substr(0, name.find('.'))));
-  if (!game.has("amdhip64_7.dll")) {
-    report.warning(
-        "Wine has no HIP runtime (amdhip64_7.dll), so the proxy will stay idle; "
-        "the Vulkan layer needs none: use the launch option `RELUME=1 %command%`");
-  }
+  // The layer finds a Direct3D 11 game's depth without copies, and lends vkd3d-proton the GPU's matrices.
+  const std::string stem = hosts::lower_case(hosts::to_text(place.stem()));
+  report.result(fmt::format("Proton's launch option: RELUME=1 {}%command%",
+                            is_plug_in ? "" : fmt::format("WINEDLLOVERRIDES=\"{}=n,b\" ", stem)));
+  if (is_older)
+    report.warning("under Proton, the Vulkan layer alone is faster for this game: `RELUME=1 %command%`");
 }
 
 }  // namespace
@@ -212,25 +240,24 @@ void install(const Request& request, const Reporter& report) {
     fail(Fault::format, "{}: it is not a 64-bit Windows library", printable_path(request.proxy));
   }
   const Record record = game.has(record_name) ? Record(game / record_name) : Record();
-  const std::string name = choose_name(game, program, record, request.name);
+  const fs::path place = choose_place(game, program, record, request.name);
 
   hosts::Log silent(game / record_name);  // which is no folder, so nothing is written
   hosts::SettingsStore store(game.path(), silent);
   const fs::path model = choose_model(game, request, store.get(), report);
 
-  const std::string settings = new_settings(game, store, model);
+  const std::string settings = new_settings(game, program, store, model);
   remove_unfinished_files(game);
-  write_files(game, name, proxy.bytes(), std::as_bytes(std::span(settings)), record);
+  write_files(game, place, proxy.bytes(), std::as_bytes(std::span(settings)), record);
 
   report.result(fmt::format("{} relume {} as {}, for {}", game.has(record_name) ? "Updated to" : "Installed",
-                            RELUME_VERSION_TEXT, printable_path(game / name),
+                            RELUME_VERSION_TEXT, printable_path(place),
                             printable_path(program.file.filename())));
   report.result("Model: " + (!model.empty() ? printable_path(model)
                              : store.get().model.empty()
                                  ? "the built-in one"
                                  : "as " + printable_path(store.file().filename()) + " says"));
-  report.result("Turn FSR on in the game; the End key opens the overlay.");
-  advise(game, program, name, report);
+  advise(game, program, place, report);
 }
 
 void uninstall(const fs::path& folder, const Reporter& report) {
@@ -239,13 +266,18 @@ void uninstall(const fs::path& folder, const Reporter& report) {
   remove_unfinished_files(game);
   bool removed = false;
   // Only these names, whatever the record says.
-  for (const std::string name : {proxy_names[0], proxy_names[1], proxy_names[2], settings_name, log_name}) {
-    if (record.owns(game / name)) {
-      remove_file(game / name);
+  std::vector<fs::path> files = proxy_places(game);
+  files.insert(files.end(), {game / settings_name, game / log_name});
+  for (const fs::path& file : files) {
+    const std::string name = hosts::lower_case(hosts::to_text(file.filename()));
+    if (std::error_code ignored; record.owns(file)) {
+      remove_file(file);
+      if (file.parent_path() != game.path()) fs::remove(file.parent_path(), ignored);  // if it is empty
       removed = true;
-    } else if (game.has(name) && (record.lists(name) || name == settings_name || name == log_name)) {
+    } else if (exists(symlink_status(file, ignored)) &&
+               (record.lists(name) || name == settings_name || name == log_name)) {
       report.warning(fmt::format(
-          "{} {}, so it is kept", printable_path(game / name),
+          "{} {}, so it is kept", printable_path(file),
           record.lists(name) ? "has changed since relume wrote it" : "is not in the install record"));
     }
   }

@@ -1,4 +1,4 @@
-// Puts the Direct3D 12 proxy into a game's folder and takes it out again. Neither asks a question, and
+// Puts the proxy into a game's folder and takes it out again. Neither asks a question, and
 // neither replaces or removes a file that is not ours.
 #pragma once
 
@@ -18,7 +18,7 @@ struct Request {
   std::filesystem::path proxy;  // relume_proxy.dll
   // Empty: as the settings say, else weights in the folder, else the built-in one.
   std::filesystem::path model;
-  // One of proxy_names; empty to choose. Whoever gives it is also believed about the folder.
+  // One of proxy_names, or relume.asi; empty to choose. Whoever gives it is also believed about the folder.
   std::string name;
 };
 

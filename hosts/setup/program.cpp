@@ -28,6 +28,7 @@ Program read_program(const GameFolder& folder, const std::filesystem::path& file
   Program program{file, executable.is_x64};
   follow_imports(folder, executable, Loading::directly, program);
   if (program.libraries.contains("dxgi.dll")) program.drawing = Drawing::dxgi;
+  if (program.libraries.contains("d3d11.dll")) program.drawing = Drawing::direct3d11;
   // Streamline's interposer is linked in place of both.
   if (executable.brings_direct3d12 || program.libraries.contains("d3d12.dll") ||
       program.libraries.contains("sl.interposer.dll")) {

@@ -6,7 +6,7 @@
 namespace relume::setup {
 
 // Each enum runs from the least to the most.
-enum class Drawing { unknown, dxgi, direct3d12 };
+enum class Drawing { unknown, dxgi, direct3d11, direct3d12 };
 enum class Loading { never, late, through_another, directly };
 
 struct Program {

@@ -12,6 +12,8 @@
 #include "base/error.hpp"
 #include "base/library.hpp"
 
+#include "vulkan/proxy_word.hpp"
+
 namespace relume::vulkan {
 namespace {
 
@@ -183,7 +185,7 @@ void follow_mouse(const Xcb& xcb, xcb_connection_t* connection, xcb_window_t win
     const std::set hot_keys{settings->toggle_key.keysym, settings->split_key.keysym,
                             settings->overlay_key.keysym};
     for (const std::uint32_t keysym : hot_keys) {
-      if (looks(keysym) == 1 && focused_window(xcb, connection) != XCB_NONE)
+      if (looks(keysym) == 1 && !proxy_has_the_frames() && focused_window(xcb, connection) != XCB_NONE)
         session.press({.keysym = keysym});
     }
     if (!session.overlay_open()) continue;

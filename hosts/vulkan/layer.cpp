@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <string_view>
 
+#include "common/layer_word.hpp"
 #include "vulkan/compute_request.hpp"
 #include "vulkan/depth/command_table.hpp"
 #include "vulkan/depth/hooks.hpp"
 #include "vulkan/keyboard.hpp"
 #include "vulkan/own_calls.hpp"
+#include "vulkan/proxy_word.hpp"
 #include "vulkan/registry.hpp"
 
 namespace relume::vulkan {
@@ -53,10 +55,12 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* reque
   try {
     const auto is = [](const char* name, std::string_view known) { return name != nullptr && name == known; };
     Instances::all().add(
-        *instance, {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
-                    is(application.pEngineName, "mesa zink"), calls.find(*instance, "vkCreateXcbSurfaceKHR"),
-                    calls.find(*instance, "vkCreateXlibSurfaceKHR"),
-                    calls.find(*instance, list_matrices_name), find_unknown});
+        *instance,
+        {calls, is(application.pApplicationName, "gamescope"), is(application.pEngineName, "DXVK"),
+         is(application.pEngineName, "mesa zink"),
+         is(application.pEngineName, hosts::layer_word::engine_name),
+         calls.find(*instance, "vkCreateXcbSurfaceKHR"), calls.find(*instance, "vkCreateXlibSurfaceKHR"),
+         calls.find(*instance, list_matrices_name), find_unknown});
   } catch (const std::bad_alloc&) {
     calls.DestroyInstance(*instance, allocator);
     return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -79,6 +83,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_surface(VkInstance instance, const Surface
   const auto create =
       reinterpret_cast<decltype(&create_surface<Window, next>)>(Instances::all().at(instance).*next);
   return create(instance, request, allocator, surface);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL hear_proxy(VkPhysicalDevice /*gpu*/, VkFormat /*format*/, VkImageType /*type*/,
+                                          VkImageTiling /*tiling*/, VkImageUsageFlags message,
+                                          VkImageCreateFlags /*flags*/, VkImageFormatProperties* answer) {
+  *answer = {.maxResourceSize = answer_proxy(message)};
+  return VK_SUCCESS;
 }
 
 // The request with the pass's features, or why the device must do without.
@@ -140,6 +151,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
   const DeviceCalls calls{*device, next.pfnNextGetDeviceProcAddr};
   try {
     Devices::all().add(*device, {calls, widened ? loader->u.pfnSetDeviceLoaderData : nullptr});
+    if (can_present(*request)) note_presenting_device(compute.request != nullptr);
     if (!widened) return VK_SUCCESS;
     Device& added = Devices::all().at(*device);
     if (compute.request) added.depth = std::make_unique<DepthFinder>(calls, adapter, instance.is_zink);
@@ -250,6 +262,9 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_device_call(VkDevice device, const
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL find_instance_call(VkInstance instance, const char* name) {
   if (const PFN_vkVoidFunction hook = instance_hook(name)) return hook;
   if (instance == VK_NULL_HANDLE) return nullptr;
+  if (Instances::all().at(instance).is_proxys &&
+      std::string_view(name) == "vkGetPhysicalDeviceImageFormatProperties")
+    return reinterpret_cast<PFN_vkVoidFunction>(hear_proxy);
   const PFN_vkVoidFunction hook = surface_hook(name);
   return hooked(hook != nullptr ? hook : device_hook(name),
                 Instances::all().at(instance).calls.find(instance, name));

@@ -5,6 +5,7 @@
 
 #include "common/dlssnr_on_amd_lines.hpp"
 #include "vulkan/damage.hpp"
+#include "vulkan/proxy_word.hpp"
 #include "vulkan/screen_overlay.hpp"
 #include "vulkan/session.hpp"
 
@@ -109,6 +110,7 @@ VkResult Presenter::present(VkQueue queue, const VkPresentInfoKHR& request) noex
   Waits waits{{request.pWaitSemaphores, request.waitSemaphoreCount}};
   std::optional<ChainWithoutDamage> chain;
   attempt([&] {
+    if (proxy_has_the_frames()) return leave_to_proxy();
     session().count_present("backbuffer");
     // Also while the pass is off, or the first untouched frame would leave parts of the last enhanced one.
     changed.pNext = chain.emplace(request.pNext).first();
@@ -117,6 +119,13 @@ VkResult Presenter::present(VkQueue queue, const VkPresentInfoKHR& request) noex
   changed.waitSemaphoreCount = waits.semaphores.size();
   changed.pWaitSemaphores = waits.semaphores.data();
   return gpu_.device.QueuePresentKHR(queue, &changed);
+}
+
+void Presenter::leave_to_proxy() {
+  count_present_beside_proxy();
+  session().skip_frame("relume's Windows proxy has this game's frames");
+  session().close_overlay();
+  if (depth_ != nullptr) depth_->search_for(std::nullopt);
 }
 
 void Presenter::enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits) {

@@ -27,6 +27,7 @@ class Presenter {
 
  private:
   void start(Queue queue);
+  void leave_to_proxy();
   void enhance(VkQueue queue, const VkPresentInfoKHR& request, Waits& waits);
   void enhance(Presented image, Waits& waits);
   bool search_for_depth(const Picture& picture);

@@ -14,6 +14,7 @@ struct Instance {
   InstanceCalls calls;
   bool is_gamescope;  // it presents a game's frames again, and they have had the pass
   bool is_dxvk, is_zink;
+  bool is_proxys;  // see common/layer_word.hpp
   // Asked for at the start: later the loader answers with the top of the chain, which leads back here.
   PFN_vkVoidFunction create_xcb_surface, create_xlib_surface, list_matrices;
   PFN_GetPhysicalDeviceProcAddr find_unknown;  // for calls that are newer than the loader

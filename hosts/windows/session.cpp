@@ -9,6 +9,7 @@
 #include "windows/inject/hook.hpp"
 #include "windows/inject/modules.hpp"
 #include "windows/overlay/window_input.hpp"
+#include "windows/proton/linux_layer.hpp"
 #include "windows/upscalers/fsr_hooks.hpp"
 
 namespace relume::windows {
@@ -40,14 +41,25 @@ void run(const std::function<void(Session&)>& action, bool starts) noexcept try 
   return;  // out of memory even for a message
 }
 
-hosts::Host describe_host(std::function<std::string()> why_no_frames) {
+// A plug-in's folder holds only plug-ins, unless the player has put its settings there.
+std::filesystem::path own_folder(const std::filesystem::path& library) {
+  const auto has_settings = [](const std::filesystem::path& folder) {
+    std::error_code ignored;
+    return exists(folder / "relume.ini", ignored) || exists(folder / "dlssnr_on_amd.ini", ignored);
+  };
+  const std::filesystem::path beside = library.parent_path(), games = program_file().parent_path();
+  return !has_settings(beside) && has_settings(games) ? games : beside;
+}
+
+hosts::Host describe_host(std::function<std::string()> why_no_frames, std::atomic<bool>& has_failed) {
   const std::filesystem::path library = module_file(own_module());
   return {.program = program_file(),
           .library = library,
-          .log_folder = library.parent_path(),
-          .settings_folder = library.parent_path(),
+          .log_folder = own_folder(library),
+          .settings_folder = own_folder(library),
           .sees_upscalers = true,
-          .why_no_frames = std::move(why_no_frames)};
+          .why_no_frames = std::move(why_no_frames),
+          .on_setup_failure = [&has_failed](const std::string&) { has_failed = true; }};
 }
 
 void log_swap_chain(hosts::Log& log, IDXGISwapChain* chain) {
@@ -96,8 +108,12 @@ std::string find_dlssnr_on_amd() {
 }
 
 // A swap chain for composition or for a core window has none of its own.
-HWND window_of(IDXGISwapChain1* chain) {
-  if (HWND window = nullptr; SUCCEEDED(chain->GetHwnd(&window)) && window != nullptr) return window;
+HWND window_of(IDXGISwapChain* chain) {
+  ComPtr<IDXGISwapChain1> newer;
+  HWND window = nullptr;
+  if (SUCCEEDED(chain->QueryInterface(IID_PPV_ARGS(&newer))) && SUCCEEDED(newer->GetHwnd(&window)) &&
+      window != nullptr)
+    return window;
   const HWND in_front = GetForegroundWindow();
   DWORD process = 0;
   GetWindowThreadProcessId(in_front, &process);
@@ -109,7 +125,7 @@ HWND window_of(IDXGISwapChain1* chain) {
 void in_session(const std::function<void(Session&)>& action) noexcept { run(action, true); }
 void in_running_session(const std::function<void(Session&)>& action) noexcept { run(action, false); }
 
-Session::Session() : GameSession(describe_host([this] { return why_no_frames(); })) {}
+Session::Session() : GameSession(describe_host([this] { return why_no_frames(); }, has_failed_)) {}
 
 void Session::begin_frame() {
   for (const std::string& line : take_hook_lines()) log().once("{}", line);
@@ -124,13 +140,19 @@ void Session::begin_frame() {
 }
 
 void Session::release_removed_devices() {
-  const auto is_removed = [&](ID3D12Device* device) {
+  const auto is_removed = [&](auto* device) {
     const HRESULT cause = device->GetDeviceRemovedReason();
     if (FAILED(cause))
       skip_frame(fmt::format(hosts::lines::device_removed, static_cast<std::uint32_t>(cause)));
     return FAILED(cause);
   };
-  if (painter_ && is_removed(painter_->device())) painter_.reset();
+  const auto has_lost_device = [&](auto* painter) {
+    return painter != nullptr && is_removed(painter->device());
+  };
+  if (has_lost_device(std::get_if<d3d11::OverlayPainter>(&painter_)) ||
+      has_lost_device(std::get_if<d3d12::OverlayPainter>(&painter_)))
+    painter_.emplace<std::monostate>();
+  if (has_lost_device(older_transport_.get())) older_transport_.reset();
   std::erase_if(transports_, [&](const auto& transport) { return is_removed(transport->device()); });
 }
 
@@ -143,19 +165,55 @@ d3d12::Transport& Session::transport_for(const ComPtr<ID3D12Device>& device) {
   return *transports_.back();
 }
 
+d3d11::Transport& Session::transport_for(const ComPtr<ID3D11Device>& device) {
+  if (!older_transport_ || older_transport_->device() != device.Get()) {
+    older_transport_.reset();
+    d3d12::check(device->GetDeviceRemovedReason(), "the game's device");
+    older_transport_ = std::make_unique<d3d11::Transport>(device, *this);
+  }
+  return *older_transport_;
+}
+
+// Under Wine the Linux layer may be loaded too. It keeps the frames if the proxy has no device or model.
+void Session::claim_frame() {
+  if (has_failed_ && status().idle_reason.empty()) has_failed_ = false;
+  if (!has_failed_) proton::keep_layer_off_this_frame();
+}
+
 Session::Decision Session::before_upscale(const UpscaleCall& call) {
+  if (call.colour.api == GraphicsApi::direct3d11 &&
+      static_cast<ID3D11DeviceContext*>(call.commands)->GetType() != D3D11_DEVICE_CONTEXT_IMMEDIATE) {
+    pass_on("the game calls FSR on a deferred context");
+    return {};
+  }
   begin_frame();
   dispatches_ = count_dispatch();
   dispatched_at_ = Clock::now();
+  claim_frame();
   if (!settings()->enabled || !other_pass_.empty() || !gets_the_pass(call)) return {};
   if (settings()->placement == hosts::Placement::after_upscaler) return {.wants_output = true};
-  auto* list = static_cast<d3d12::CommandList*>(call.commands);
-  return {transport_for(d3d12::device_of(list)).enhance(call, d3d12::Place::before_upscaler)};
+  return {enhance(call, d3d12::Place::before_upscaler)};
 }
 
-void Session::after_upscale(const UpscaleCall& call) {
-  auto* list = static_cast<d3d12::CommandList*>(call.commands);
-  transport_for(d3d12::device_of(list)).enhance(call, d3d12::Place::after_upscaler);
+void Session::after_upscale(const UpscaleCall& call) { enhance(call, d3d12::Place::after_upscaler); }
+
+std::optional<UpscaleCall::Texture> Session::enhance(const UpscaleCall& call, d3d12::Place place) {
+  const bool is_before = place == d3d12::Place::before_upscaler;
+  if (call.colour.api == GraphicsApi::direct3d11) {
+    show_route(is_before ? "Direct3D 11, before FSR" : "Direct3D 11, after FSR");
+    return transport_for(d3d11::device_of(static_cast<ID3D11DeviceContext*>(call.commands)))
+        .enhance(call, place);
+  }
+  d3d12::Transport& transport =
+      transport_for(d3d12::device_of(static_cast<d3d12::CommandList*>(call.commands)));
+  show_route(fmt::format("{}, {} FSR", transport.is_on_proton() ? "vkd3d-proton" : "Direct3D 12",
+                         is_before ? "before" : "after"));
+  return transport.enhance(call, place);
+}
+
+void Session::forget(const void* key) {
+  if (!transports_.empty()) transports_.back()->forget(key);
+  if (older_transport_) older_transport_->forget(key);
 }
 
 // Each view of a split screen does. A scope or a mirror, which is much smaller, does not.
@@ -170,13 +228,14 @@ bool Session::gets_the_pass(const UpscaleCall& call) {
     }
   }
   // The back buffer's pass can serve a context from now on.
-  if (!transports_.empty()) transports_.back()->forget(this);
+  forget(this);
+  d3d11::stop_finding_depth();
   return 2 * call.output.size.area() >= largest;
 }
 
 void Session::end_context(const void* context) {
   contexts_.erase(context);
-  if (!transports_.empty()) transports_.back()->forget(context);
+  forget(context);
 }
 
 void Session::pass_on(const std::string& reason) {
@@ -184,50 +243,71 @@ void Session::pass_on(const std::string& reason) {
   why_passed_on_ = reason;
 }
 
-bool Session::is_main(const d3d12::Screen& screen) {
+bool Session::is_main(IDXGISwapChain* chain) {
   const auto now = Clock::now();
-  if (screen.chain.Get() != main_chain_) {
+  if (chain != main_chain_) {
     if (main_chain_ != nullptr && now - presented_at_ < longest_silence) return false;
-    main_chain_ = screen.chain.Get();
-    log_swap_chain(log(), screen.chain.Get());
+    main_chain_ = chain;
+    log_swap_chain(log(), chain);
   }
   presented_at_ = now;
   return true;
 }
 
-void Session::present(const d3d12::Screen& screen) {
-  if (!is_main(screen)) return;
-  begin_frame();
-  const ComPtr<ID3D12Device> device = d3d12::device_of(screen.queue.Get());
-  d3d12::check_alive(device.Get());
+template <class Painter, class Screen, class Device>
+void Session::present(const Screen& screen, const Device& device, const char* api) {
+  const bool takes_back_buffer = settings()->back_buffer && other_pass_.empty() && !uses_fsr();
+  if (!uses_fsr())
+    show_route(fmt::format("{}, {}", api, takes_back_buffer ? "at Present" : "waiting for FSR"));
+  if (takes_back_buffer) claim_frame();
   try {
-    const bool wanted = settings()->enabled && settings()->back_buffer && other_pass_.empty();
-    if (wanted && !uses_fsr()) transport_for(device).enhance(screen, this);
+    if (takes_back_buffer && settings()->enabled) {
+      transport_for(device).enhance(screen, this);
+    } else {
+      d3d11::stop_finding_depth();
+    }
   } catch (const std::exception& error) {
     skip_frame(error.what());
   }
   count_present(uses_fsr() ? "fsr" : "backbuffer");
   try {
-    serve_player(screen);
+    serve_player<Painter>(screen);
   } catch (const std::exception& error) {
     close_overlay();
     log().once("overlay: {}", error.what());
   }
 }
 
+void Session::present(const d3d11::Screen& screen) {
+  if (!is_main(screen.chain.Get())) return;
+  begin_frame();
+  present<d3d11::OverlayPainter>(screen, screen.device, "Direct3D 11");
+  d3d11::forget_own_draws();
+}
+
+void Session::present(const d3d12::Screen& screen) {
+  if (!is_main(screen.chain.Get())) return;
+  begin_frame();
+  const ComPtr<ID3D12Device> device = d3d12::device_of(screen.queue.Get());
+  d3d12::check_alive(device.Get());
+  present<d3d12::OverlayPainter>(screen, device, "Direct3D 12");
+}
+
 void Session::leave_back_buffers() {
-  if (painter_) painter_->finish();
+  if (auto* painter = std::get_if<d3d12::OverlayPainter>(&painter_)) painter->finish();
   for (const auto& transport : transports_) transport->leave_back_buffers();
 }
 
-void Session::serve_player(const d3d12::Screen& screen) {
+template <class Painter, class Screen>
+void Session::serve_player(const Screen& screen) {
   const overlay::Input input = overlay::take_input(window_of(screen.chain.Get()), overlay_open());
   for (const overlay::Input::Press& pressed : input.presses) {
     if (!pressed.repeated) press(pressed.key);
   }
   if (!overlay_open()) return;
-  if (!painter_ || !painter_->suits(screen)) painter_.emplace(screen, host());
-  painter_->draw(screen, input, *this);
+  Painter* painter = std::get_if<Painter>(&painter_);
+  if (painter == nullptr || !painter->suits(screen)) painter = &painter_.emplace<Painter>(screen, host());
+  painter->draw(screen, input, *this);
 }
 
 std::string Session::why_no_frames() const {

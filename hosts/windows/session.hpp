@@ -1,8 +1,11 @@
-// Decides which of the game's frames get the pass. It is made by the first FSR call or Direct3D 12 Present.
+// Decides which of the game's frames get the pass. It is made by the first FSR call or Present.
 #pragma once
 
 #include <map>
+#include <variant>
 
+#include "windows/d3d11/overlay_painter.hpp"
+#include "windows/d3d11/transport.hpp"
 #include "windows/d3d12/overlay_painter.hpp"
 #include "windows/d3d12/transport.hpp"
 
@@ -23,6 +26,7 @@ class Session : public hosts::GameSession {
   void pass_on(const std::string& reason);
   void end_context(const void* context);
 
+  void present(const d3d11::Screen& screen);
   void present(const d3d12::Screen& screen);
   // Returns when no work of ours uses a back buffer.
   void leave_back_buffers();
@@ -38,14 +42,23 @@ class Session : public hosts::GameSession {
   void begin_frame();
   bool gets_the_pass(const UpscaleCall& call);
   d3d12::Transport& transport_for(const d3d12::ComPtr<ID3D12Device>& device);
-  bool is_main(const d3d12::Screen& screen);
-  void serve_player(const d3d12::Screen& screen);
+  d3d11::Transport& transport_for(const d3d12::ComPtr<ID3D11Device>& device);
+  std::optional<UpscaleCall::Texture> enhance(const UpscaleCall& call, d3d12::Place place);
+  void forget(const void* key);
+  void claim_frame();
+  bool is_main(IDXGISwapChain* chain);
+  template <class Painter, class Screen, class Device>
+  void present(const Screen& screen, const Device& device, const char* api);
+  template <class Painter, class Screen>
+  void serve_player(const Screen& screen);
   [[nodiscard]] bool uses_fsr() const { return settings()->use_fsr && dispatches_ > 0; }
   [[nodiscard]] std::string why_no_frames() const;
 
   std::vector<std::unique_ptr<d3d12::Transport>>
       transports_;  // the last is in use, and the others are ending
-  std::optional<d3d12::OverlayPainter> painter_;
+  std::unique_ptr<d3d11::Transport> older_transport_;
+  std::variant<std::monostate, d3d11::OverlayPainter, d3d12::OverlayPainter> painter_;
+  std::atomic<bool> has_failed_ = false;
 
   std::map<const void*, Context> contexts_;
   std::uint64_t dispatches_ = 0;

@@ -12,6 +12,8 @@
 
 #include "base/error.hpp"
 
+#undef CreateSemaphore  // of windows.h
+
 #define RELUME_INSTANCE_CALLS(X)                  \
   X(CreateDevice)                                 \
   X(DestroyInstance)                              \
@@ -21,6 +23,7 @@
   X(GetPhysicalDeviceExternalSemaphoreProperties) \
   X(GetPhysicalDeviceFeatures2)                   \
   X(GetPhysicalDeviceFormatProperties2)           \
+  X(GetPhysicalDeviceImageFormatProperties)       \
   X(GetPhysicalDeviceMemoryProperties)            \
   X(GetPhysicalDeviceProperties)                  \
   X(GetPhysicalDeviceProperties2)                 \

@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 
+#undef CreateSemaphore  // Vulkan has one too
+
 // For the Windows build only. With MinGW's library, a path's string() is UTF-8.
 namespace relume {
 

@@ -23,9 +23,9 @@ std::string quoted(const fs::path& path) {
   return word + "'";
 }
 
-std::string program() { return quoted(build_folder() / "bin/relume"); }
-
 }  // namespace
+
+std::string D3d12::program() { return quoted(build_folder() / "bin/relume"); }
 
 double psnr(const Pixels& found, const Pixels& expected) {
   double sum = 0;
@@ -75,9 +75,8 @@ void D3d12::configure(const std::string& settings) const {
 }
 
 std::string D3d12::play(const std::string& script, const std::string& environment) const {
-  return shell(
-      fmt::format("OMP_NUM_THREADS=1 HIP_STANDIN_ARCH=gfx1201 {} timeout -s KILL 240 wine game.exe {}",
-                  environment, script));
+  return shell(fmt::format("OMP_NUM_THREADS=1 HIP_STANDIN_ARCH=gfx1201 {} timeout -s KILL 240 wine {} {}",
+                           environment, game, script));
 }
 
 bool D3d12::add_radeon() const {
@@ -146,8 +145,8 @@ std::vector<int> D3d12::dumped_jobs() const {
 }
 
 std::vector<Pixels> D3d12::replay() const {
-  shell("rm -rf replay && " + program() +
-        " enhance dumps --model tiny.safetensors --device cpu -o replay/####.exr");
+  shell("rm -rf replay && " + program() + " enhance dumps --model " + model +
+        " --device cpu -o replay/####.exr");
   std::vector<Pixels> results;
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder / "replay"), {})) {
     const files::Picture picture = files::read_picture(file);

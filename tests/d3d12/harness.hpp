@@ -71,6 +71,12 @@ class D3d12 : public testing::Test {
   void expect_replay_matches(int count) const;
   void expect_same_frames(int first, int second) const;
 
+  [[nodiscard]] std::string doctor() const { return shell(program() + " doctor .", 1); }
+  static std::string program();
+
+  // One of Dear ImGui's examples. Its screenshot goes into the build folder.
+  void expect_example_works(const std::string& name) const;
+
   // Takes the proxy out of the game's imports, and makes it relume.asi, for the game's action `load`.
   void make_plug_in() const { std::filesystem::rename(folder / "version.dll", folder / "relume.asi"); }
 
@@ -78,6 +84,7 @@ class D3d12 : public testing::Test {
     return build_folder() / "windows" / name;
   }
 
+  std::string game = "game.exe", model = "tiny.safetensors";
   TemporaryFolder top;
   std::filesystem::path folder = top / "我的 游戏";
 };

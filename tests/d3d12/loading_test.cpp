@@ -54,6 +54,52 @@ TEST_F(Loading, LateLibraryOnAnotherDeviceBetweenOtherHooks) {
   EXPECT_THAT(log(), HasSubstr("hooked loader.dll!ffxDispatch"));
 }
 
+TEST_F(Loading, OfSeveralCopiesOneActs) {
+  copy(folder / "version.dll", folder / "plugins/relume.asi");
+  copy(folder / "version.dll", folder / "again.asi");
+  configure(on_cpu + dumping);
+  play("load=plugins/relume.asi frames=1 load=again.asi frames=2");
+  expect_replay_matches(3);
+  EXPECT_EQ(count_of(log(), "loaded into"), 1);
+}
+
+TEST_F(Loading, APlugInThatComesLateFindsTheChainItsQueueAndFsr) {
+  rename(folder / "version.dll", folder / "plugins/relume.asi");
+  for (const char* route : {"fsr=none colour=28", "fsr=api"}) {
+    configure(on_cpu + dumping + "BackBuffer=on");
+    play(fmt::format("{} frames=1 load=plugins/relume.asi until=3 logged=IDXGISwapChain::Present", route));
+    EXPECT_THAT(changes(), ContainsRegex("^\\.+#+$"));
+    EXPECT_EQ(dumped_jobs().size(), std::ranges::count(changes(), '#'));
+  }
+}
+
+TEST_F(Loading, BesideOptiScalerTheInnerCallIsTakenOnce) {
+  std::ofstream(folder / "OptiScaler.ini") << "LoadAsiPlugins=true\n";
+  configure(on_cpu + dumping);
+  EXPECT_EQ(count_of(play("patch frames=2"), "through the patch"), 2);
+  expect_replay_matches(2);
+
+  configure(on_cpu + dumping);
+  play("library=plugins/loader.dll inner_pre_exposure=4 frames=3");
+  expect_replay_matches(3);
+  EXPECT_EQ(dumped_number("exposure", 3), scene_exposure / 4);
+
+  configure(on_cpu);
+  play("fsr=none colour=28 save=0 frames=600");
+  EXPECT_THAT(doctor(), HasSubstr("Dx12Upscaler=fsr31"));
+}
+
+TEST_F(Loading, WrappersNeverMeetAForeignObjectInEitherOrder) {
+  configure(on_cpu + dumping);
+  play("reshade wrap frames=2");
+  expect_replay_matches(2);
+
+  make_plug_in();
+  configure(on_cpu + dumping);
+  play("reshade wrap load=relume.asi frames=2");
+  expect_replay_matches(2);
+}
+
 // Any library will do, with that tool's words in it.
 TEST_F(Loading, IdleWhileDlssNrOnAmdIsLoaded) {
   copy(folder / "amd_fidelityfx_dx12.dll", folder / "harmless.asi");

@@ -91,13 +91,53 @@ class Setup : public testing::Test {
                   [&](const std::string& line) { warnings += line + "\n"; }};
 };
 
+TEST_F(Setup, GivesADirect3D11GameTheBackBufferUnlessThePlayerHasSaidOtherwise) {
+  write(game / "Game.exe", program({"VERSION.dll", "d3d11.dll", "dxgi.dll"}));
+  const auto before = contents();
+  install(game);
+  EXPECT_THAT(read(game / "relume.ini"), testing::ContainsRegex("\nBackBuffer ?= ?on"));
+  EXPECT_THAT(warnings, Not(HasSubstr("does not import")));
+  uninstall(game, report);
+  EXPECT_EQ(contents(), before);
+
+  write(game / "relume.ini", "[relume]\r\nback_buffer = off\r\n");
+  install(game);
+  EXPECT_EQ(read(game / "relume.ini"), "[relume]\r\nback_buffer = off\r\n");
+}
+
+TEST_F(Setup, BesideOptiScalerItIsAPlugIn) {
+  const auto before = contents();
+  install(game);
+  write(game / "OptiScaler.ini", "[Plugins]\r\nPath=auto\r\nLoadAsiPlugins=auto\r\n");
+  install(game);
+  EXPECT_EQ(read(game / "plugins/relume.asi"), read(proxy));
+  EXPECT_FALSE(exists(game / "version.dll"));
+  EXPECT_THAT(results, HasSubstr("LoadAsiPlugins=true and Dx12Upscaler=fsr31"));
+
+  write(game / "OptiScaler.ini", "[Plugins]\r\nPath = .\\Mods\\\r\n");
+  write(game / "Mods/other.asi", "another's");
+  install(game);
+  EXPECT_TRUE(exists(game / "Mods/relume.asi"));
+  EXPECT_FALSE(exists(game / "plugins/relume.asi"));
+
+  write(game / "OptiScaler.ini", "[Plugins]\r\nPath=..\\elsewhere\r\n");
+  install(game);
+  EXPECT_TRUE(exists(game / "plugins/relume.asi"));
+
+  fs::remove(game / "OptiScaler.ini");
+  uninstall(game, report);
+  EXPECT_EQ(read(game / "Mods/other.asi"), "another's");
+  fs::remove_all(game / "Mods");
+  EXPECT_EQ(contents(), before);
+}
+
 TEST_F(Setup, InstallsUpdatesAndLeavesTheFolderAsItWas) {
   const auto before = contents();
   install(game);
   EXPECT_EQ(read(game / "version.dll"), read(proxy));
   EXPECT_THAT(results,
               AllOf(HasSubstr("built-in"), HasSubstr(R"(WINEDLLOVERRIDES="version=n,b" %command%)")));
-  EXPECT_THAT(warnings, AllOf(HasSubstr("RELUME=1 %command%"), Not(HasSubstr("d3d12.dll"))));
+  EXPECT_THAT(warnings, Not(HasSubstr("d3d12.dll")));
 
   write(proxy, relume_proxy("second"));
   install(game);

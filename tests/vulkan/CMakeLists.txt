@@ -44,7 +44,7 @@ find_program(MINGW_COMPILER x86_64-w64-mingw32-g++-posix)
 if(MINGW_COMPILER)
   foreach(program cards_d3d11 tiles_d3d12)
     set(exe ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}.exe)
-    add_custom_command(OUTPUT ${exe} DEPENDS ${program}.cpp cards.hpp VERBATIM
+    add_custom_command(OUTPUT ${exe} DEPENDS ${program}.cpp ../support/cards.hpp ../support/cards_d3d11.hpp VERBATIM
                        COMMAND ${MINGW_COMPILER} -std=c++20 -static ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cpp -o ${exe}
                                -ld3d11 -ld3d12 -ld3dcompiler -ldxgi)
     target_sources(test_vulkan PRIVATE ${exe})

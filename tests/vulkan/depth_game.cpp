@@ -21,7 +21,7 @@
 #include <string>
 #include <vector>
 
-#include "cards.hpp"
+#include "../support/cards.hpp"
 #include "program.hpp"
 
 namespace {
@@ -444,7 +444,8 @@ void play(VkExtent2D size, int frames, const char* file) {
   VkSwapchainKHR swapchain =
       own(vkCreateSwapchainKHR, vkDestroySwapchainKHR,
           {VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR, nullptr, 0, reinterpret_cast<VkSurfaceKHR>(&size), 2,
-           colour_format, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR, size, 1, copyable});
+           colour_format, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR, size, 1, copyable, VK_SHARING_MODE_EXCLUSIVE, 0,
+           nullptr, VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR, VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR});
   std::uint32_t count = 0;
   check(vkGetSwapchainImagesKHR(device, swapchain, &count, nullptr));
   std::vector<VkImage> screens(count);

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "cards.hpp"
 #include "fixture.hpp"
+#include "support/cards.hpp"
 
 namespace relume::test {
 namespace {
@@ -29,14 +29,7 @@ class Depth : public Offscreen {
   }
 
   static float nearness_at(int x, int y) {
-    const float across = (x + 0.5F) / size.width, down = (y + 0.5F) / size.height;
-    float nearest = 0;
-    for (const Card& card : scene_cards) {
-      if (across < card.left || across > card.right || down < card.top || down > card.bottom) continue;
-      nearest = std::max(nearest, std::lerp(card.top_nearness, card.bottom_nearness,
-                                            (down - card.top) / (card.bottom - card.top)));
-    }
-    return nearest;
+    return nearness_of_cards((x + 0.5F) / size.width, (y + 0.5F) / size.height);
   }
 
   // A sample lies under half a pixel from the middle, and the floor comes 1/64 nearer with each row.

@@ -6,10 +6,7 @@
 namespace relume::vulkan {
 namespace {
 
-// Games clear to the far end.
-relume_depth_kind direction_of(float cleared_to) {
-  return cleared_to < 0.5F ? RELUME_DEPTH_INVERTED : RELUME_DEPTH_STANDARD;
-}
+using hosts::direction_of;
 
 bool is_read_only(VkImageLayout layout) {
   return layout == VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL ||

@@ -176,7 +176,11 @@ ComPtr<ID3D12Resource> Screen::back_buffer() const {
 }
 
 relume_encoding Screen::encoding() const {
-  if (back_buffer()->GetDesc().Format == DXGI_FORMAT_R16G16B16A16_FLOAT) return RELUME_ENCODING_SCRGB;
+  return encoding_of(back_buffer()->GetDesc().Format, colour_space);
+}
+
+relume_encoding encoding_of(DXGI_FORMAT back_buffer, DXGI_COLOR_SPACE_TYPE colour_space) {
+  if (back_buffer == DXGI_FORMAT_R16G16B16A16_FLOAT) return RELUME_ENCODING_SCRGB;
   return colour_space == DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020 ? RELUME_ENCODING_PQ
                                                                     : RELUME_ENCODING_DISPLAY;
 }

@@ -82,6 +82,8 @@ class OwnLists {
   bool open_ = true;
 };
 
+relume_encoding encoding_of(DXGI_FORMAT back_buffer, DXGI_COLOR_SPACE_TYPE colour_space);
+
 struct Screen {
   ComPtr<IDXGISwapChain3> chain;
   ComPtr<ID3D12CommandQueue> queue;

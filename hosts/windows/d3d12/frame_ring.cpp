@@ -9,10 +9,6 @@ namespace {
 
 namespace lines = hosts::lines;
 
-constexpr Milliseconds longest_pause{500};  // between frames that share a residual
-constexpr Milliseconds longest_unsubmitted{2000};
-constexpr Milliseconds offline_wait{20'000};
-
 // Never destroyed: other threads may submit while the process ends.
 struct Registry {
   std::recursive_mutex mutex;  // a wrapper's Signal may submit lists of its own
@@ -28,18 +24,10 @@ void log_route(hosts::Log& log, const Interop& interop, relume_mode mode) {
            meaning);
 }
 
-void log_staging(hosts::Log& log, const Scene& scene, const SlotLayout& layout) {
-  log.once(lines::staging, layout.size.width, layout.size.height, static_cast<int>(layout.format),
-           layout.pixel_bytes, scene.frame.encoding != RELUME_ENCODING_DISPLAY, layout.motion_size.width,
-           layout.motion_size.height, static_cast<int>(scene.motion.format), layout.depth_size.width,
-           layout.depth_size.height, static_cast<int>(scene.depth.format),
-           scene.frame.depth_kind == RELUME_DEPTH_INVERTED, scene.exposure ? "yes" : "no");
-}
-
 }  // namespace
 
 FrameRing::FrameRing(std::shared_ptr<const Interop> interop, hosts::Log& log)
-    : interop_(std::move(interop)),
+    : Ring(std::move(interop)),
       log_(log),
       recorder_(interop_->device.Get(), interop_->shaders),
       progress_(make_fence(interop_->device.Get())),
@@ -67,9 +55,7 @@ Texture FrameRing::enhance_in_list(CommandList* list, const std::shared_ptr<host
   const std::scoped_lock lock(registry.mutex);
   frame->list = list;
   const bool has_result = view->mode() != RELUME_MODE_ASYNC || frame->borrowed;
-  if (!has_result) return {};
-  return {storage_->substitute.Get(), readable, scene.colour.size, storage_->largest.size,
-          scene.colour.format};
+  return has_result ? storage_->substitute_for(scene) : Texture{};
 }
 
 void FrameRing::enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists,
@@ -90,11 +76,7 @@ FrameRing::FramePointer FrameRing::admit(const std::shared_ptr<hosts::View>& vie
          "no flag gets through to this GPU, so frames cannot wait for the pass; try Mode=async");
   }
   const SlotLayout layout = SlotLayout::of(scene);
-  const SlotLayout largest = SlotLayout::largest_of(scene);
-  if (scene.place != Place::back_buffer) {
-    scene.frame.largest_width = largest.size.width;
-    scene.frame.largest_height = largest.size.height;
-  }
+  const SlotLayout largest = announce_largest(scene);
   view->complete(scene.frame);
   if (prepared_view_.lock() != view || storage_->largest != largest || storage_->place != scene.place ||
       prepared_resolution_ != view->settings().look.model_resolution) {
@@ -139,8 +121,13 @@ void FrameRing::prepare(const std::shared_ptr<hosts::View>& view, const Scene& s
 
   prepared_view_.reset();
   if (!storage_ || storage_->largest != largest || storage_->place != scene.place) {
-    storage_ = std::make_shared<Storage>(interop_->device.Get(), interop_->importer(), largest, scene.place,
-                                         storage_.get());
+    // Some drivers never give imported memory back, so it grows in few, large steps.
+    ID3D12Device* device = interop_->device.Get();
+    std::shared_ptr<Slots> slots = storage_ ? storage_->slots : nullptr;
+    if (const std::size_t had = slots ? slots->slot_bytes() : 0; had < largest.bytes)
+      slots = std::make_shared<Slots>(device, interop_->importer(),
+                                      std::max<std::size_t>(largest.bytes, had * 3 / 2));
+    storage_ = std::make_shared<Storage>(device, slots, largest, scene.place);
   }
   relume_frame frame = scene.frame;
   storage_->slots->place(frame, 0, largest);

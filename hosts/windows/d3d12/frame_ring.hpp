@@ -1,4 +1,4 @@
-// One view's frames in flight, and the memory that they pass through.
+// How a frame gets to the pass, and how the game's queue learns that it is done:
 //
 //   mode, memory     the pass starts on               the game's queue goes on after
 //   inline, shared   a flag, or at Present a fence    a flag, or at Present a fence
@@ -11,33 +11,26 @@
 #include <set>
 #include <span>
 
-#include "windows/d3d12/interop.hpp"
+#include "windows/d3d12/ring.hpp"
 #include "windows/d3d12/submitter.hpp"
 
 namespace relume::d3d12 {
 
-// One thread at a time, but submitted() may come from any.
-class FrameRing {
+// For a pass outside the game's commands.
+class FrameRing final : public Ring {
  public:
   FrameRing(std::shared_ptr<const Interop> interop, hosts::Log& log);
-  FrameRing(const FrameRing&) = delete;
-  FrameRing& operator=(const FrameRing&) = delete;
-  ~FrameRing();
+  ~FrameRing() override;
 
   // A queue was given these lists. The frames recorded in them start only now: a list may never be submitted.
+  // Any thread may call this one.
   static void submitted(ID3D12CommandQueue* queue, std::span<ID3D12CommandList* const> lists) noexcept;
 
-  // Both throw, with nothing recorded, if the frame must go through untouched. The first returns the texture
-  // that the upscaler should get for its colour, if there is one.
-  Texture enhance_in_list(CommandList* list, const std::shared_ptr<hosts::View>& view, Scene scene);
+  Texture enhance_in_list(CommandList* list, const std::shared_ptr<hosts::View>& view, Scene scene) override;
   void enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists,
-                          const std::shared_ptr<hosts::View>& view, Scene scene);
-
-  // Reports the frames that have ended, and frees their slots.
-  void collect();
-  // Whether it can be destroyed.
-  [[nodiscard]] bool is_idle() const { return frames_.empty() && unsubmitted_.empty(); }
-  [[nodiscard]] const Interop& interop() const { return *interop_; }
+                          const std::shared_ptr<hosts::View>& view, Scene scene) override;
+  void collect() override;
+  [[nodiscard]] bool is_idle() const override { return frames_.empty() && unsubmitted_.empty(); }
 
  private:
   struct SharedFence {
@@ -61,7 +54,6 @@ class FrameRing {
   void collect_until(const std::function<bool()>& condition);
   [[nodiscard]] std::optional<int> free_slot() const;
 
-  const std::shared_ptr<const Interop> interop_;
   hosts::Log& log_;
   Recorder recorder_;
   ComPtr<ID3D12Fence> progress_;

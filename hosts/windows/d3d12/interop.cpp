@@ -88,6 +88,7 @@ std::optional<Slots> try_sharing(ID3D12Device* device, const hosts::PassDevice& 
 Interop::Interop(ComPtr<ID3D12Device> game_device, std::shared_ptr<const hosts::PassDevice> given,
                  hosts::Log& log)
     : device(std::move(game_device)), pass_device(std::move(given)), shaders(device.Get()) {
+  if (pass_device->is_adopted) return;  // it records, or with Mode=async waits for nothing
   std::optional<Slots> shared = try_sharing(device.Get(), *pass_device, log);
   Slots on_host(device.Get(), nullptr, flags_bytes);
   Trial trial(device.Get(), shaders);  // which ends first, and waits for its lists

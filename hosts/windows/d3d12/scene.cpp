@@ -36,14 +36,23 @@ Texture texture_of(const UpscaleCall::Texture& given) {
           given.largest, description.Format};
 }
 
-relume_encoding encoding_of(const UpscaleCall& call) {
-  const ColourFormat::Kind kind = colour_format(texture_of(call.colour).format).kind;
+relume_encoding encoding_of(const UpscaleCall& call, DXGI_FORMAT input) {
+  const ColourFormat::Kind kind = colour_format(input).kind;
   if (kind == ColourFormat::srgb && call.encoding != RELUME_ENCODING_PQ) return RELUME_ENCODING_DISPLAY;
   return call.encoding.value_or(kind == ColourFormat::floating ? RELUME_ENCODING_LINEAR
                                                                : RELUME_ENCODING_DISPLAY);
 }
 
 }  // namespace
+
+relume_frame frame_of(const UpscaleCall& call, DXGI_FORMAT input, Place place,
+                      const hosts::Settings& settings) {
+  relume_frame frame = call.frame;
+  if (!settings.use_pre_exposure) frame.pre_exposure = 1;
+  if (place == Place::after_upscaler) frame.flags &= ~RELUME_FRAME_JITTERED_COLOUR;
+  frame.encoding = encoding_of(call, input);
+  return frame;
+}
 
 Scene scene_of(const UpscaleCall& call, Place place, const hosts::Settings& settings, hosts::Log& log) {
   const bool after = place == Place::after_upscaler;
@@ -58,22 +67,21 @@ Scene scene_of(const UpscaleCall& call, Place place, const hosts::Settings& sett
     if (after && !call.restores_states && (texture.state & readable) == 0) texture.state = readable;
     return texture;
   };
-  Scene scene{.place = place, .colour = texture_of(after ? call.output : call.colour), .frame = call.frame};
+  Scene scene{.place = place,
+              .colour = texture_of(after ? call.output : call.colour),
+              .frame = frame_of(call, texture_of(call.colour).format, place, settings)};
   if (!scene.colour) fail(Fault::unsupported, "the game's colour is not a plain 2D texture");
   if (after || settings.history_before_upscaler) scene.motion = guide(call.motion, float_view, "motion");
   if (settings.use_depth) scene.depth = guide(call.depth, depth_view, "depth");
   if (settings.use_game_exposure && settings.exposure == 0) {
     scene.exposure = guide(call.exposure, float_view, "exposure");
   }
-  if (!settings.use_pre_exposure) scene.frame.pre_exposure = 1;
-  scene.frame.encoding = encoding_of(call);
   if (!after) return scene;
 
   if ((scene.colour.resource->GetDesc().Flags & D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS) == 0) {
     fail(Fault::unsupported, "the upscaler's output has no UAV flag; try Placement=before");
   }
   if (!call.restores_states) scene.colour.state = writable;
-  scene.frame.flags &= ~RELUME_FRAME_JITTERED_COLOUR;
   return scene;
 }
 

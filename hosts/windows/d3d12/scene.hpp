@@ -35,6 +35,10 @@ struct Scene {
   relume_frame frame = relume_frame_init();  // without images
 };
 
+// Without images. `input` is the format of the call's colour.
+relume_frame frame_of(const windows::UpscaleCall& call, DXGI_FORMAT input, Place place,
+                      const hosts::Settings& settings);
+
 // Guides that cannot be read are left out, and logged.
 Scene scene_of(const windows::UpscaleCall& call, Place place, const hosts::Settings& settings,
                hosts::Log& log);

@@ -1,33 +1,11 @@
 #include "windows/d3d12/shaders.hpp"
 
-#include <d3dcompiler.h>
-
-#include <string_view>
-
 #include "windows/inject/modules.hpp"
+#include "windows/shader_code.hpp"
 
-#define RELUME_EMBED(symbol, file)                                                              \
-  asm(".section .rdata\n.balign 4\n" #symbol ":\n.incbin \"" RELUME_SHADERS file "\"\n" #symbol \
-      "_end:\n.text");                                                                          \
-  extern "C" const char symbol[], symbol##_end[];  // NOLINT(bugprone-macro-parentheses): a declarator
-
-RELUME_EMBED(stage_source, "stage.hlsl")
-RELUME_EMBED(stage_code, "stage.dxbc")
-RELUME_EMBED(flags_source, "flags.hlsl")
-RELUME_EMBED(flags_code, "flags.dxbc")
-RELUME_EMBED(apply_source, "apply.hlsl")
-RELUME_EMBED(apply_code, "apply.dxbc")
-
-// Dear ImGui calls this too. Importing it would load the compiler into every process that loads the proxy.
-extern "C" HRESULT WINAPI D3DCompile(const void* source, SIZE_T bytes, const char* name,
-                                     const D3D_SHADER_MACRO* macros, ID3DInclude* includes, const char* entry,
-                                     const char* target, UINT flags, UINT effect_flags, ID3DBlob** code,
-                                     ID3DBlob** errors) {
-  const auto compile = reinterpret_cast<decltype(&D3DCompile)>(
-      relume::windows::find_system_function("d3dcompiler_47.dll", "D3DCompile"));
-  if (compile == nullptr) return E_NOTIMPL;
-  return compile(source, bytes, name, macros, includes, entry, target, flags, effect_flags, code, errors);
-}
+RELUME_EMBED_SHADER(stage_shader, "d3d12/shaders/stage");
+RELUME_EMBED_SHADER(flags_shader, "d3d12/shaders/flags");
+RELUME_EMBED_SHADER(apply_shader, "d3d12/shaders/apply");
 
 namespace relume::d3d12 {
 namespace {
@@ -64,21 +42,14 @@ ComPtr<ID3D12RootSignature> make_signature(ID3D12Device* device) {
   return signature;
 }
 
-// Drivers know the system compiler's output best. Wine's compiler cannot read the source, hence the stored
-// code.
 ComPtr<ID3D12PipelineState> make_pipeline(ID3D12Device* device, ID3D12RootSignature* signature,
-                                          std::string_view source, std::string_view code) {
+                                          const windows::ShaderCode& shader) {
   ComPtr<ID3D12PipelineState> pipeline;
-  const auto create = [&](const void* bytes, std::size_t count) {
-    const D3D12_COMPUTE_PIPELINE_STATE_DESC description{signature, {bytes, count}};
+  const auto create = [&](std::string_view code) {
+    const D3D12_COMPUTE_PIPELINE_STATE_DESC description{signature, {code.data(), code.size()}};
     return device->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline));
   };
-  ComPtr<ID3DBlob> compiled;
-  if (FAILED(D3DCompile(source.data(), source.size(), nullptr, nullptr, nullptr, "main", "cs_5_0",
-                        D3DCOMPILE_IEEE_STRICTNESS, 0, &compiled, nullptr)) ||
-      FAILED(create(compiled->GetBufferPointer(), compiled->GetBufferSize()))) {
-    check(create(code.data(), code.size()), "CreateComputePipelineState");
-  }
+  check(shader.load("cs_5_0", create), "CreateComputePipelineState");
   return pipeline;
 }
 
@@ -86,12 +57,9 @@ ComPtr<ID3D12PipelineState> make_pipeline(ID3D12Device* device, ID3D12RootSignat
 
 Shaders::Shaders(ID3D12Device* device)
     : signature_(make_signature(device)),
-      pipelines_{make_pipeline(device, signature_.Get(), {stage_source, stage_source_end},
-                               {stage_code, stage_code_end}),
-                 make_pipeline(device, signature_.Get(), {flags_source, flags_source_end},
-                               {flags_code, flags_code_end}),
-                 make_pipeline(device, signature_.Get(), {apply_source, apply_source_end},
-                               {apply_code, apply_code_end})} {}
+      pipelines_{make_pipeline(device, signature_.Get(), stage_shader),
+                 make_pipeline(device, signature_.Get(), flags_shader),
+                 make_pipeline(device, signature_.Get(), apply_shader)} {}
 
 void Shaders::bind(CommandList* list, Name name, const Buffers& buffers) const {
   list->SetComputeRootSignature(signature_.Get());

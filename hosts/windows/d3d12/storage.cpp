@@ -80,7 +80,7 @@ void Slots::mark_done(int slot, std::uint32_t token) const {
 void Slots::place(relume_frame& frame, int slot, const SlotLayout& layout) const {
   const auto image = [&](relume_format format, Size size, std::size_t place) {
     if (size.area() == 0) return relume_image{};
-    place += slot * slot_bytes_;
+    place += first_byte_ + slot * slot_bytes_;
     return imported_ ? relume_buffer_image(format, size.width, size.height, imported_.get(), place)
                      : relume_host_image(format, size.width, size.height, host_ + place);
   };
@@ -93,17 +93,32 @@ void Slots::place(relume_frame& frame, int slot, const SlotLayout& layout) const
   frame.used_exposure = image(RELUME_FORMAT_R32F, {1, 1}, SlotLayout::used_exposure);
 }
 
-Storage::Storage(ID3D12Device* device, const api::Device* importer, const SlotLayout& largest, Place place,
-                 const Storage* earlier)
-    : largest(largest), place(place), slots(earlier != nullptr ? earlier->slots : nullptr) {
-  // Some drivers never give imported memory back, so it grows in few, large steps.
-  if (const std::size_t had = slots ? slots->slot_bytes() : 0; had < largest.bytes) {
-    slots = std::make_shared<Slots>(device, importer, std::max<std::size_t>(largest.bytes, had * 3 / 2));
-  }
+Storage::Storage(ID3D12Device* device, std::shared_ptr<Slots> slots, const SlotLayout& largest, Place place)
+    : largest(largest), place(place), slots(std::move(slots)) {
   const std::size_t colour_bytes = std::size_t{largest.colour_pitch} * largest.size.height;
   original = make_buffer(device, colour_bytes, Memory::device);
   result = make_buffer(device, colour_bytes, Memory::device);
   if (place == Place::before_upscaler) substitute = make_texture(device, largest.size, largest.format);
+}
+
+Texture Storage::substitute_for(const Scene& scene) const {
+  return {substitute.Get(), readable, scene.colour.size, largest.size, scene.colour.format};
+}
+
+SlotLayout announce_largest(Scene& scene) {
+  const SlotLayout largest = SlotLayout::largest_of(scene);
+  if (scene.place == Place::back_buffer) return largest;
+  scene.frame.largest_width = largest.size.width;
+  scene.frame.largest_height = largest.size.height;
+  return largest;
+}
+
+void log_staging(hosts::Log& log, const Scene& scene, const SlotLayout& layout) {
+  log.once(hosts::lines::staging, layout.size.width, layout.size.height, static_cast<int>(layout.format),
+           layout.pixel_bytes, scene.frame.encoding != RELUME_ENCODING_DISPLAY, layout.motion_size.width,
+           layout.motion_size.height, static_cast<int>(scene.motion.format), layout.depth_size.width,
+           layout.depth_size.height, static_cast<int>(scene.depth.format),
+           scene.frame.depth_kind == RELUME_DEPTH_INVERTED, scene.exposure ? "yes" : "no");
 }
 
 }  // namespace relume::d3d12

@@ -40,6 +40,12 @@ class Slots {
  public:
   // It is shared with `importer`, or lies in host memory if that is null.
   Slots(ID3D12Device* device, const api::Device* importer, std::size_t slot_bytes);
+  // One slot, which the pass knows as the part of `wrapped` from `first_byte` on.
+  Slots(ComPtr<ID3D12Resource> buffer, api::Buffer wrapped, std::size_t first_byte)
+      : slot_bytes_(buffer->GetDesc().Width),
+        buffer_(std::move(buffer)),
+        imported_(std::move(wrapped)),
+        first_byte_(first_byte) {}
 
   [[nodiscard]] std::size_t slot_bytes() const { return slot_bytes_; }
   [[nodiscard]] ID3D12Resource* buffer() const { return buffer_.Get(); }
@@ -61,14 +67,15 @@ class Slots {
   ComPtr<ID3D12Resource> buffer_;
   SystemHandle handle_;  // outlives the import
   api::Buffer imported_;
+  std::size_t first_byte_ = 0;
   std::byte* host_ = nullptr;
 };
 
 // All that frames up to one size need.
 struct Storage {
-  // Takes over the slots of `earlier`, which may be null, if they are large enough.
-  Storage(ID3D12Device* device, const api::Device* importer, const SlotLayout& largest, Place place,
-          const Storage* earlier);
+  Storage(ID3D12Device* device, std::shared_ptr<Slots> slots, const SlotLayout& largest, Place place);
+
+  [[nodiscard]] Texture substitute_for(const Scene& scene) const;
 
   SlotLayout largest;
   Place place;
@@ -77,5 +84,9 @@ struct Storage {
   ComPtr<ID3D12Resource> result;
   ComPtr<ID3D12Resource> substitute;  // the texture that the upscaler gets for the colour
 };
+
+// Tells the pass of dynamic resolution, and returns the layout that holds any of the scene's sizes.
+SlotLayout announce_largest(Scene& scene);
+void log_staging(hosts::Log& log, const Scene& scene, const SlotLayout& layout);
 
 }  // namespace relume::d3d12

@@ -4,7 +4,8 @@
 #include <future>
 
 #include "common/game_device.hpp"
-#include "windows/d3d12/frame_ring.hpp"
+#include "windows/d3d12/ring.hpp"
+#include "windows/proton/vkd3d.hpp"
 
 namespace relume::d3d12 {
 
@@ -17,6 +18,11 @@ class Transport {
   std::optional<windows::UpscaleCall::Texture> enhance(const windows::UpscaleCall& call, Place place);
   void enhance(const Screen& screen, const void* key);
 
+  // The same in two steps, for textures of the caller's own.
+  std::shared_ptr<hosts::View> begin_frame(const void* key) { return passes_.begin_frame(key); }
+  void enhance(const void* key, const std::shared_ptr<hosts::View>& view, ID3D12CommandQueue* queue,
+               const Scene& scene);
+
   // The context or swap chain is out of use, so its pass and its memory may go to another.
   void forget(const void* key);
   // Returns when no work of ours uses a back buffer.
@@ -24,17 +30,20 @@ class Transport {
 
   // Reports the frames that have ended. True if none is left, so that the transport can be destroyed.
   bool collect();
+  [[nodiscard]] bool is_on_proton() const { return vkd3d_ != nullptr; }
   [[nodiscard]] ID3D12Device* device() const { return device_.Get(); }
 
  private:
   struct KeyedRing {
     const void* key;  // null if it is spare
-    std::unique_ptr<FrameRing> ring;
+    bool records;
+    std::unique_ptr<Ring> ring;
   };
 
-  FrameRing* ring_for(const void* key, const hosts::View& view);
+  Ring* ring_for(const void* key, const hosts::View& view);
 
   const ComPtr<ID3D12Device> device_;
+  const std::shared_ptr<const proton::Vkd3d> vkd3d_;  // may be null
   hosts::GameSession& session_;
   hosts::GameDevice passes_;
   std::shared_ptr<const hosts::PassDevice> pass_device_;

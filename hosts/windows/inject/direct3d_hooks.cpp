@@ -4,7 +4,9 @@
 #include <tuple>
 
 #include "common/text.hpp"
+#include "windows/d3d12/frame_ring.hpp"
 #include "windows/inject/hook.hpp"
+#include "windows/inject/late_start.hpp"
 #include "windows/inject/modules.hpp"
 #include "windows/session.hpp"
 
@@ -30,12 +32,25 @@ void release_removed_devices() {
   in_running_session([](Session& session) { session.release_removed_devices(); });
 }
 
+// Chains of other APIs are given a device, not a queue.
+bool remember_queue(IDXGISwapChain* chain, IUnknown* given) {
+  ComPtr<ID3D12CommandQueue> queue;
+  return SUCCEEDED(given->QueryInterface(IID_PPV_ARGS(&queue))) &&
+         SUCCEEDED(chain->SetPrivateDataInterface(queue_key, queue.Get()));
+}
+
 void before_present(IDXGISwapChain* chain) {
-  d3d12::Screen screen;
-  if (!read_private(chain, queue_key, screen.queue.GetAddressOf())) return;
-  if (FAILED(chain->QueryInterface(IID_PPV_ARGS(&screen.chain)))) return;
-  read_private(chain, colour_space_key, &screen.colour_space);
-  in_session([&](Session& session) { session.present(screen); });
+  const auto present = [&](auto& screen) {
+    read_private(chain, colour_space_key, &screen.colour_space);
+    in_session([&](Session& session) { session.present(screen); });
+  };
+  if (d3d12::Screen screen; read_private(chain, queue_key, screen.queue.GetAddressOf())) {
+    if (SUCCEEDED(chain->QueryInterface(IID_PPV_ARGS(&screen.chain)))) present(screen);
+  } else if (d3d11::Screen older{chain}; SUCCEEDED(chain->GetDevice(IID_PPV_ARGS(&older.device)))) {
+    present(older);
+  } else if (ComPtr<ID3D12Device> device; SUCCEEDED(chain->GetDevice(IID_PPV_ARGS(&device)))) {
+    if (const auto queue = guess_presenting_queue(device.Get())) remember_queue(chain, queue.Get());
+  }
 }
 
 template <class... Rest>
@@ -60,13 +75,6 @@ HRESULT resize(HRESULT (*original)(IDXGISwapChain*, UINT, UINT, UINT, DXGI_FORMA
   return result;
 }
 
-// Chains of other APIs are given a device, not a queue.
-bool remember_queue(IDXGISwapChain* chain, IUnknown* given) {
-  ComPtr<ID3D12CommandQueue> queue;
-  return SUCCEEDED(given->QueryInterface(IID_PPV_ARGS(&queue))) &&
-         SUCCEEDED(chain->SetPrivateDataInterface(queue_key, queue.Get()));
-}
-
 HRESULT resize_with_queues(HRESULT (*original)(IDXGISwapChain*, UINT, UINT, UINT, DXGI_FORMAT, UINT,
                                                const UINT*, IUnknown* const*),
                            IDXGISwapChain* chain, UINT count, UINT width, UINT height, DXGI_FORMAT format,
@@ -89,12 +97,14 @@ HRESULT create_chain(HRESULT (*original)(IDXGIFactory*, IUnknown*, Rest...), IDX
                      IUnknown* queue, Rest... rest) {
   const HRESULT result = original(factory, queue, rest...);
   auto** made = std::get<sizeof...(rest) - 1>(std::tie(rest...));
+  if (FAILED(result) || made == nullptr || *made == nullptr) return result;
+  remember_queue(*made, queue);
+  hook_method<present<>>(*made, 8, "IDXGISwapChain::Present");
+  hook_method<resize<>>(*made, 13, "IDXGISwapChain::ResizeBuffers");
+  if (ComPtr<IDXGISwapChain1> newer; SUCCEEDED((*made)->QueryInterface(IID_PPV_ARGS(&newer))))
+    hook_method<present<const DXGI_PRESENT_PARAMETERS*>>(newer.Get(), 22, "IDXGISwapChain1::Present1");
   ComPtr<IDXGISwapChain3> chain;
-  if (FAILED(result) || FAILED((*made)->QueryInterface(IID_PPV_ARGS(&chain)))) return result;
-  if (!remember_queue(chain.Get(), queue)) return result;
-  hook_method<present<>>(chain.Get(), 8, "IDXGISwapChain::Present");
-  hook_method<resize<>>(chain.Get(), 13, "IDXGISwapChain::ResizeBuffers");
-  hook_method<present<const DXGI_PRESENT_PARAMETERS*>>(chain.Get(), 22, "IDXGISwapChain1::Present1");
+  if (FAILED((*made)->QueryInterface(IID_PPV_ARGS(&chain)))) return result;
   hook_method<set_colour_space>(chain.Get(), 38, "IDXGISwapChain3::SetColorSpace1");
   hook_method<resize_with_queues>(chain.Get(), 39, "IDXGISwapChain3::ResizeBuffers1");
   return result;
@@ -123,21 +133,24 @@ HRESULT create_factory(HRESULT (*original)(Flags..., REFIID, void**), Flags... f
   return result;
 }
 
-HRESULT create_device(decltype(&D3D12CreateDevice) original, IUnknown* adapter, D3D_FEATURE_LEVEL level,
-                      REFIID type, void** made) {
-  release_removed_devices();
-  // Another tool may have saved the factory functions before we came. All factories share one table.
-  const auto create =
-      reinterpret_cast<decltype(&CreateDXGIFactory1)>(find_system_function("dxgi.dll", "CreateDXGIFactory1"));
-  if (ComPtr<IDXGIFactory1> factory; create != nullptr && SUCCEEDED(create(IID_PPV_ARGS(&factory)))) {
-    hook_factory(factory.Get());
+template <class Function>
+struct CreateDevice;
+
+// Direct3D 11 makes a factory for itself, and another tool may have saved the factory functions before we
+// came.
+template <class... Arguments>
+struct CreateDevice<HRESULT(Arguments...)> {
+  static HRESULT call(HRESULT (*original)(Arguments...), Arguments... arguments) {
+    release_removed_devices();
+    hook_factories();
+    return original(arguments...);
   }
-  return original(adapter, level, type, made);
-}
+};
 
 void execute(void (*original)(ID3D12CommandQueue*, UINT, ID3D12CommandList* const*),
              ID3D12CommandQueue* queue, UINT count, ID3D12CommandList* const* lists) {
   original(queue, count, lists);
+  note_busy_queue(queue);
   d3d12::FrameRing::submitted(queue, {lists, count});
 }
 
@@ -149,11 +162,25 @@ void hook_direct3d_exports(HMODULE module) {
   const auto is_system = [&](const char* name) {
     return file == hosts::lower_case((system_folder() / name).string());
   };
-  if (is_system("d3d12.dll")) hook_export<create_device>(module, "D3D12CreateDevice");
+  if (is_system("d3d12.dll"))
+    hook_export<CreateDevice<decltype(D3D12CreateDevice)>::call>(module, "D3D12CreateDevice");
+  if (is_system("d3d11.dll")) {
+    hook_export<CreateDevice<decltype(D3D11CreateDevice)>::call>(module, "D3D11CreateDevice");
+    hook_export<CreateDevice<decltype(D3D11CreateDeviceAndSwapChain)>::call>(module,
+                                                                             "D3D11CreateDeviceAndSwapChain");
+  }
   if (!is_system("dxgi.dll")) return;
   hook_export<create_factory<>>(module, "CreateDXGIFactory");
   hook_export<create_factory<>>(module, "CreateDXGIFactory1");
   hook_export<create_factory<UINT>>(module, "CreateDXGIFactory2");
+}
+
+ComPtr<IDXGIFactory2> hook_factories() {
+  const auto create =
+      reinterpret_cast<decltype(&CreateDXGIFactory1)>(find_system_function("dxgi.dll", "CreateDXGIFactory1"));
+  ComPtr<IDXGIFactory2> factory;
+  if (create != nullptr && SUCCEEDED(create(IID_PPV_ARGS(&factory)))) hook_factory(factory.Get());
+  return factory;
 }
 
 void hook_queues(ID3D12Device* device) {

@@ -5,6 +5,7 @@
 
 #include "windows/inject/direct3d_hooks.hpp"
 #include "windows/inject/hook.hpp"
+#include "windows/inject/late_start.hpp"
 #include "windows/inject/modules.hpp"
 #include "windows/upscalers/fsr_hooks.hpp"
 
@@ -30,6 +31,12 @@ void inspect(HMODULE module) noexcept try {
   return;  // out of memory, inside the loader: the module stays unhooked
 }
 
+// Any other only forwards its exports. The name lasts as long as the process.
+bool is_first_copy() {
+  CreateMutexW(nullptr, FALSE, (L"relume proxy in " + std::to_wstring(GetCurrentProcessId())).c_str());
+  return GetLastError() != ERROR_ALREADY_EXISTS;
+}
+
 void watch_modules() {
   const auto listen = reinterpret_cast<LONG (*)(ULONG, Listener, void*, void**)>(
       find_system_function("ntdll.dll", "LdrRegisterDllNotification"));
@@ -48,7 +55,11 @@ std::uint64_t module_changes() { return changes; }
 
 }  // namespace relume::windows
 
-extern "C" BOOL WINAPI DllMain(HINSTANCE /*module*/, DWORD reason, void* /*reserved*/) {
-  if (reason == DLL_PROCESS_ATTACH) relume::windows::watch_modules();
+extern "C" BOOL WINAPI DllMain(HINSTANCE /*module*/, DWORD reason, void* is_imported) {
+  using namespace relume::windows;
+  if (reason != DLL_PROCESS_ATTACH || !is_first_copy()) return TRUE;
+  watch_modules();
+  own_module();  // pins it
+  if (is_imported == nullptr) catch_up_with_game();
   return TRUE;
 }

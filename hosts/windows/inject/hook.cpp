@@ -90,11 +90,19 @@ HookSite* claim(std::span<HookSite> sites, const void* place, void* original, co
 
 }  // namespace
 
-void patch_method(std::span<HookSite> sites, void* object, int slot, const char* name) {
+void patch_method(std::span<HookSite> sites, void* object, int slot, const char* name, HMODULE rewriter) {
   void** place = *static_cast<void***>(object) + slot;
+  if (std::ranges::count(sites, *place, &HookSite::entry) > 0) return;
+  const bool is_restored = rewriter != nullptr && module_at(*place) == rewriter;
   // Loaded anew at the same address, the table would pass for a patched one.
   pin_module_at(static_cast<void*>(place));
   const std::scoped_lock lock(patches.mutex);
+  if (const auto site = std::ranges::find(sites, static_cast<void*>(place), &HookSite::place);
+      is_restored && site != sites.end()) {
+    site->original = *place;
+    overwrite(*place, site->entry);
+    return;
+  }
   if (const HookSite* site = claim(sites, static_cast<void*>(place), *place, name)) {
     patches.note(overwrite(*place, site->entry), name);
   }

@@ -46,13 +46,13 @@ class HookSites<replacement> {
   }
 };
 
-void patch_method(std::span<HookSite> sites, void* object, int slot, const char* name);
+void patch_method(std::span<HookSite> sites, void* object, int slot, const char* name, HMODULE rewriter);
 void patch_export(std::span<HookSite> sites, HMODULE module, const char* name);
 
-// Not under the loader's lock.
+// Not under the loader's lock. If `rewriter` has put a function of its own back, the hook is made anew.
 template <auto replacement>
-void hook_method(void* object, int slot, const char* name) {
-  patch_method(HookSites<replacement>::all(), object, slot, name);
+void hook_method(void* object, int slot, const char* name, HMODULE rewriter = nullptr) {
+  patch_method(HookSites<replacement>::all(), object, slot, name, rewriter);
 }
 
 // Redirects the module's export, if it has one of that name, and the imports of it that are bound already.

@@ -15,6 +15,7 @@ using enum DeclaredState;
 constexpr std::uint64_t create_upscaler_type = 0x10000, direct3d12_back_end_type = 2;
 constexpr std::uint32_t srgb_colour = 2, pq_colour = 4;  // flags of an ffx-api dispatch
 constexpr std::uint32_t wrapper_hdr_input = 0x400;
+constexpr char other_api[] = "the game's FSR does not run on Direct3D 12 or 11";
 
 template <class Value>
 Value read(const void* base, std::size_t offset) {
@@ -96,6 +97,7 @@ class Description {
   }
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
+  [[nodiscard]] GraphicsApi colours_api() const { return api_of(handle(Layout::colour)); }
   [[nodiscard]] void* list() const { return read<void*>(bytes_, layout_.list_at); }
   [[nodiscard]] TailStart start() const { return read<TailStart>(bytes_, tail_); }
   [[nodiscard]] Size output_size() const { return read<Size>(bytes_, tail_ + sizeof(TailStart)); }
@@ -115,14 +117,14 @@ class Description {
   // only within this texture.
   [[nodiscard]] UpscaleCall::Texture texture(int index, Size size, Size largest, bool may_be_replaced) const {
     if (handle(index) == nullptr) return {};
-    if (api_of(handle(index)) != GraphicsApi::direct3d12) {
-      fail(Fault::unsupported, "the game's FSR does not run on Direct3D 12");
-    }
+    const GraphicsApi api = api_of(handle(index));
+    if (api == GraphicsApi::other || api != colours_api()) fail(Fault::unsupported, other_api);
     const Size whole = whole_size(index);
     if (!is_size(largest)) largest = whole;
     if (!is_size(size)) size = largest;
     if (!may_be_replaced) largest = smaller_sides(largest, whole);
-    return {handle(index), state(index), size, larger_sides(largest, size)};
+    return {handle(index), api == GraphicsApi::direct3d12 ? state(index) : common, size,
+            larger_sides(largest, size), api};
   }
 
   [[nodiscard]] std::vector<std::byte> with_colour(const UpscaleCall::Texture& colour) const {
@@ -133,7 +135,9 @@ class Description {
     std::memcpy(copy.data(), bytes_, copy.size() - (is_readable(bytes_, copy.size()) ? 0 : past_page));
 
     std::byte* resource = &copy[layout_.resource(Layout::colour)];
-    const std::uint32_t state = std::ranges::find(states(), colour.state, &NamedState::state)->value;
+    const std::uint32_t state = colour.api == GraphicsApi::direct3d12
+                                    ? std::ranges::find(states(), colour.state, &NamedState::state)->value
+                                    : state_value(Layout::colour);
     std::memcpy(resource, static_cast<const void*>(&colour.handle), sizeof(void*));
     std::memcpy(resource + layout_.size_at, &colour.largest, sizeof colour.largest);
     std::memcpy(resource + layout_.state_at, &state, sizeof state);
@@ -232,8 +236,10 @@ bool is_upscale(FsrInterface from, const void* description) {
 
 UpscaleCall read_upscale(FsrInterface from, const void* description, const FsrContext* context) {
   const FsrContext known = context != nullptr ? *context : FsrContext{};
-  if (!known.on_direct3d12) fail(Fault::unsupported, "the game's FSR does not run on Direct3D 12");
   const Description given = find_layout(from, description);
+  // Ports to Direct3D 11 number their back ends as they like.
+  if (!known.on_direct3d12 && given.colours_api() != GraphicsApi::direct3d11)
+    fail(Fault::unsupported, other_api);
   const bool is_api = from == FsrInterface::ffx_api;
   const bool has_output_size = is_api || (from != FsrInterface::fsr2 && given.has_output_size());
   const TailStart start = given.start();

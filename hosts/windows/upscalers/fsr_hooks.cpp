@@ -1,8 +1,10 @@
 #include "windows/upscalers/fsr_hooks.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 
+#include "base/files.hpp"
 #include "common/dlssnr_on_amd_lines.hpp"
 #include "windows/inject/hook.hpp"
 #include "windows/inject/image.hpp"
@@ -30,6 +32,18 @@ constexpr Exports exports[] = {
 thread_local int depth = 0;
 auto& contexts = *new std::map<const void*, FsrContext>;  // under the session's lock, and as lasting
 
+// OptiScaler takes the game's call, and may make one of its own to AMD's library. That one has corrected
+// states, and for a Direct3D 11 game it has Direct3D 12's textures. Whether it will come is known from the
+// last frame.
+std::atomic<bool> inner_call_follows = false;
+thread_local bool has_inner_call = false, is_taken = false;
+
+bool is_beside_optiscaler() {
+  std::error_code ignored;
+  static const bool is_there = exists(program_file().replace_filename("OptiScaler.ini"), ignored);
+  return is_there;
+}
+
 // In ffx-api the context is the value that the first argument points to; elsewhere it is the pointer.
 const void* context_key(FsrInterface from, void* context) {
   return from == ffx_api && context != nullptr ? *static_cast<void**>(context) : context;
@@ -40,7 +54,7 @@ int create(int (*original)(void*, const void*, Rest...), void* context, const vo
            Rest... rest) {
   const Outermost outermost(depth);
   const int status = original(context, description, rest...);
-  if (!outermost || status != 0 || description == nullptr) return status;
+  if ((!outermost && !is_beside_optiscaler()) || status != 0 || description == nullptr) return status;
   in_session([&](Session& session) {
     const std::optional<FsrContext> made = read_context(from, description);
     if (!made) return;
@@ -55,7 +69,7 @@ int create(int (*original)(void*, const void*, Rest...), void* context, const vo
 template <FsrInterface from, class... Rest>
 int destroy(int (*original)(void*, Rest...), void* context, Rest... rest) {
   const Outermost outermost(depth);
-  if (outermost) {
+  if (outermost || is_beside_optiscaler()) {
     in_running_session([&](Session& session) {
       contexts.erase(context_key(from, context));
       session.end_context(context_key(from, context));
@@ -65,11 +79,7 @@ int destroy(int (*original)(void*, Rest...), void* context, Rest... rest) {
 }
 
 template <FsrInterface from>
-int dispatch(int (*original)(void*, const void*), void* context, const void* description) {
-  const Outermost outermost(depth);
-  if (!outermost || description == nullptr || !is_upscale(from, description)) {
-    return original(context, description);
-  }
+int upscale(int (*original)(void*, const void*), void* context, const void* description) {
   UpscaleCall call;
   Session::Decision decision;
   std::vector<std::byte> changed;
@@ -83,6 +93,7 @@ int dispatch(int (*original)(void*, const void*), void* context, const void* des
       return session.pass_on(failure.what());
     }
     call.context = key;
+    is_taken = true;
     decision = session.before_upscale(call);
     if (decision.colour) changed = with_colour(from, description, *decision.colour);
   });
@@ -90,6 +101,24 @@ int dispatch(int (*original)(void*, const void*), void* context, const void* des
   const int status = original(context, changed.empty() ? description : changed.data());
   if (decision.wants_output && status == 0)
     in_session([&](Session& session) { session.after_upscale(call); });
+  return status;
+}
+
+template <FsrInterface from>
+int dispatch(int (*original)(void*, const void*), void* context, const void* description) {
+  const Outermost outermost(depth);
+  if (description == nullptr || !is_upscale(from, description)) return original(context, description);
+  if (!outermost) {
+    const bool is_first = is_beside_optiscaler() && !std::exchange(has_inner_call, true);
+    return is_first && !is_taken ? upscale<from>(original, context, description)
+                                 : original(context, description);
+  }
+  has_inner_call = is_taken = false;
+  const int status =
+      inner_call_follows ? original(context, description) : upscale<from>(original, context, description);
+  // Its pass then goes to the inner call's context.
+  if (!inner_call_follows.exchange(has_inner_call) && has_inner_call)
+    in_running_session([&](Session& session) { session.end_context(context_key(from, context)); });
   return status;
 }
 
@@ -113,6 +142,11 @@ void hook_fsr_exports(HMODULE module) {
 }
 
 std::string why_no_fsr_calls() {
+  if (is_beside_optiscaler()) {
+    return "no FSR call has been seen. In OptiScaler.ini, set Dx12Upscaler=fsr31 (Dx11Upscaler=fsr31_12 for "
+           "Direct3D 11), "
+           "and turn any upscaler on in the game";
+  }
   // Some programs export the names with C++'s decoration.
   const Image program(GetModuleHandleW(nullptr));
   if (std::ranges::any_of(exports,

@@ -10,7 +10,7 @@
 
 namespace relume::windows {
 
-enum class GraphicsApi { other, direct3d12 };
+enum class GraphicsApi { other, direct3d11, direct3d12 };
 
 // Told by the library that holds the texture's methods. No method is called: it may be any kind of object.
 GraphicsApi api_of(const void* texture);
@@ -44,8 +44,9 @@ struct UpscaleCall {
   struct Texture {
     void* handle = nullptr;
     DeclaredState state = DeclaredState::common;
-    Size size;     // of the part in use
-    Size largest;  // that `size` will be in this context
+    Size size;                                  // of the part in use
+    Size largest;                               // that `size` will be in this context
+    GraphicsApi api = GraphicsApi::direct3d12;  // Direct3D 11 has no states
   };
 
   const void* context = nullptr;  // only ever compared

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "backends/vulkan/imports.hpp"
+
 namespace relume::vulkan::compute {
 namespace {
 
@@ -29,7 +31,7 @@ Buffers::Buffers(std::shared_ptr<Context> context) : context_(std::move(context)
   context_->gpu().instance.GetPhysicalDeviceMemoryProperties(context_->gpu().handle, &memory_);
 }
 
-std::shared_ptr<Buffers::Allocation> Buffers::make_allocation(std::size_t bytes, bool is_staging) const {
+std::shared_ptr<Allocation> Buffers::make_allocation(std::size_t bytes, bool is_staging) const {
   const DeviceCalls& vk = context_->vk();
   const std::string action = fmt::format("allocate {} MiB", divide_up(bytes, std::size_t{1} << 20));
   const auto limits = context_->gpu().properties<VkPhysicalDeviceMaintenance3Properties>(
@@ -67,7 +69,7 @@ void* Buffers::address_of(VkBuffer buffer) const {
 }
 
 Memory Buffers::enter(Ranges& ranges, void* address, Range range, std::shared_ptr<Allocation> allocation) {
-  const std::size_t counted = allocation && &ranges == &on_device_ ? range.bytes : 0;
+  const std::size_t counted = allocation && &ranges == &on_device_ && !range.is_imported ? range.bytes : 0;
   std::unique_lock lock(mutex_);
   const auto entry = ranges.emplace(reinterpret_cast<std::uintptr_t>(address), range);
   lock.unlock();
@@ -99,6 +101,21 @@ Memory Buffers::allocate_staging(std::size_t bytes) {
 
 Memory Buffers::borrow(VkBuffer buffer, std::size_t bytes) {
   return enter(on_device_, address_of(buffer), {buffer, bytes}, nullptr);
+}
+
+Memory Buffers::import(const ExternalMemory& memory) {
+  const auto allocation = std::make_shared<Allocation>(import_buffer(*context_, memory, copies | shaders));
+  return enter(on_device_, address_of(allocation->buffer.get()),
+               {allocation->buffer.get(), memory.bytes, true}, allocation);
+}
+
+std::vector<VkBuffer> Buffers::imported() const {
+  std::vector<VkBuffer> found;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [address, range] : on_device_) {
+    if (range.is_imported) found.push_back(range.buffer);
+  }
+  return found;
 }
 
 std::optional<BufferPart> Buffers::find(const Ranges& ranges, const void* address) const {

@@ -14,6 +14,11 @@ struct BufferPart {
   VkDeviceSize offset;
 };
 
+struct Allocation {
+  Owned<VkDeviceMemory> memory;
+  Owned<VkBuffer> buffer;
+};
+
 // A device's memory. Shaders take addresses, but copies take buffers, so each address is remembered with its
 // buffer.
 class Buffers : public std::enable_shared_from_this<Buffers> {
@@ -23,6 +28,8 @@ class Buffers : public std::enable_shared_from_this<Buffers> {
   [[nodiscard]] Memory allocate(std::size_t bytes);
   [[nodiscard]] Memory allocate_staging(std::size_t bytes);
   [[nodiscard]] Memory borrow(VkBuffer buffer, std::size_t bytes);
+  [[nodiscard]] Memory import(const ExternalMemory& memory);
+  [[nodiscard]] std::vector<VkBuffer> imported() const;
   [[nodiscard]] std::size_t allocated_bytes() const { return allocated_; }
 
   // Fails for an address that none of the above gave.
@@ -30,13 +37,10 @@ class Buffers : public std::enable_shared_from_this<Buffers> {
   [[nodiscard]] std::optional<BufferPart> in_staging(const void* address) const;
 
  private:
-  struct Allocation {
-    Owned<VkDeviceMemory> memory;
-    Owned<VkBuffer> buffer;
-  };
   struct Range {
     VkBuffer buffer;
     std::size_t bytes;
+    bool is_imported = false;
   };
   using Ranges = std::multimap<std::uintptr_t, Range>;  // a caller may lend one buffer twice
 

@@ -20,9 +20,21 @@ Context::Context(Handles handles)
       timestamp_bits(family_of(handles).timestampValidBits),
       handles_(std::move(handles)) {}
 
-void Context::submit(VkCommandBuffer commands, VkFence fence) {
-  const VkSubmitInfo work{
-      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+void Context::submit(VkCommandBuffer commands, VkFence fence, TimelinePoint wait, TimelinePoint signal) {
+  constexpr VkPipelineStageFlags everything = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  const std::uint32_t waits = wait.semaphore != VK_NULL_HANDLE ? 1 : 0,
+                      signals = signal.semaphore != VK_NULL_HANDLE ? 1 : 0;
+  const VkTimelineSemaphoreSubmitInfo values{
+      VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, waits, &wait.value, signals, &signal.value};
+  const VkSubmitInfo work{VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          waits + signals > 0 ? &values : nullptr,
+                          waits,
+                          &wait.semaphore,
+                          &everything,
+                          1,
+                          &commands,
+                          signals,
+                          &signal.semaphore};
   const std::scoped_lock lock(queue_mutex_);
   if (handles_.lock_queue) handles_.lock_queue(true);
   const VkResult result = vk().QueueSubmit(handles_.queue, 1, &work, fence);

@@ -18,6 +18,11 @@ struct Handles {
   std::shared_ptr<void> owner;                  // of a device of ours
 };
 
+struct TimelinePoint {
+  VkSemaphore semaphore = VK_NULL_HANDLE;  // none
+  std::uint64_t value = 0;
+};
+
 // What all objects of one device share. Any thread may call.
 class Context {
  public:
@@ -28,7 +33,7 @@ class Context {
   [[nodiscard]] Tier tier() const { return handles_.tier; }
   [[nodiscard]] std::uint32_t queue_family() const { return handles_.queue_family; }
 
-  void submit(VkCommandBuffer commands, VkFence fence);
+  void submit(VkCommandBuffer commands, VkFence fence, TimelinePoint wait = {}, TimelinePoint signal = {});
 
   // While this is held, nothing that is discarded from now on is destroyed. A queue holds it while it has
   // work.

@@ -1,6 +1,7 @@
 #include "backends/vulkan/device.hpp"
 
 #include "backends/gpu/launch/weights.hpp"
+#include "backends/vulkan/imports.hpp"
 #include "backends/vulkan/queue.hpp"
 #include "backends/vulkan/trials.hpp"
 
@@ -11,13 +12,8 @@ VulkanGpu::VulkanGpu(Resources resources, DeviceInfo info, const WaveLayer& laye
   info_.architecture = name_of(layer.tier);
 }
 
-Memory VulkanGpu::import_memory(const ExternalMemory& /*memory*/) {
-  fail(Fault::unsupported, "{}: cannot import memory; adopt the Vulkan device that has it", info_.id);
-}
-
-std::unique_ptr<Semaphore> VulkanGpu::import_semaphore(SemaphoreHandleType /*type*/,
-                                                       std::intptr_t /*handle*/) {
-  fail(Fault::unsupported, "{}: cannot import a semaphore; adopt the Vulkan device that has it", info_.id);
+std::unique_ptr<Semaphore> VulkanGpu::import_semaphore(SemaphoreHandleType type, std::intptr_t handle) {
+  return import_fence(resources_.context, type, handle);
 }
 
 std::unique_ptr<Queue> VulkanGpu::make_queue() { return std::make_unique<OwnQueue>(resources_); }

@@ -17,7 +17,7 @@ class VulkanGpu final : public gpu::Gpu, public std::enable_shared_from_this<Vul
   Memory allocate(std::size_t bytes) override { return resources_.buffers->allocate(bytes); }
   Memory allocate_staging(std::size_t bytes) override { return resources_.buffers->allocate_staging(bytes); }
   [[nodiscard]] std::size_t allocated_bytes() const override { return resources_.buffers->allocated_bytes(); }
-  Memory import_memory(const ExternalMemory& memory) override;
+  Memory import_memory(const ExternalMemory& memory) override { return resources_.buffers->import(memory); }
   std::unique_ptr<Semaphore> import_semaphore(SemaphoreHandleType type, std::intptr_t handle) override;
 
   std::unique_ptr<Queue> make_queue() override;

@@ -40,6 +40,7 @@ Owned<VkPipeline> Pipelines::make_pipeline(const PipelineForm& form) const {
                            action.c_str());
 
   std::vector<VkSpecializationMapEntry> entries;
+  entries.reserve(form.constants.size());
   for (std::uint32_t id = 0; id < form.constants.size(); ++id) entries.push_back({id, 4 * id, 4});
   const VkSpecializationInfo constants{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                        4 * entries.size(), form.constants.data()};

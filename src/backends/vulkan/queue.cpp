@@ -2,7 +2,10 @@
 
 #include <cstring>
 #include <thread>
+#include <tuple>
 #include <utility>
+
+#include "backends/vulkan/imports.hpp"
 
 namespace relume::vulkan::compute {
 namespace {
@@ -28,8 +31,8 @@ OwnQueue::~OwnQueue() {
   deliveries_.clear();
   try {
     OwnQueue::finish();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): a lost device has nothing left to wait for
+  } catch (const std::exception&) {
+    return;  // a lost device has nothing left to wait for
   }
 }
 
@@ -46,13 +49,33 @@ void OwnQueue::open() {
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vk_.BeginCommandBuffer(handles_[used_], &once), "record commands");
   commands_.begin(handles_[used_++]);
+  imports_ = buffers_.imported();
+  hand_over_imports(VK_QUEUE_FAMILY_EXTERNAL, context_.queue_family());
 }
 
-void OwnQueue::submit(VkFence fence) {
+void OwnQueue::hand_over_imports(std::uint32_t from, std::uint32_t to) const {
+  constexpr VkPipelineStageFlags everything = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+  for (VkBuffer buffer : imports_) {
+    const VkBufferMemoryBarrier change{VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                       nullptr,
+                                       VK_ACCESS_MEMORY_WRITE_BIT,
+                                       VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                       from,
+                                       to,
+                                       buffer,
+                                       0,
+                                       VK_WHOLE_SIZE};
+    vk_.CmdPipelineBarrier(handles_[used_ - 1], everything, everything, 0, 0, nullptr, 1, &change, 0,
+                           nullptr);
+  }
+}
+
+void OwnQueue::submit(VkFence fence, TimelinePoint signal) {
   pieces_ = 0;
   commands_.end();
+  hand_over_imports(context_.queue_family(), VK_QUEUE_FAMILY_EXTERNAL);
   check(vk_.EndCommandBuffer(handles_[used_ - 1]), "record commands");
-  context_.submit(handles_[used_ - 1], fence);
+  context_.submit(handles_[used_ - 1], fence, std::exchange(wait_, {}), signal);
 }
 
 CommandBuffer& OwnQueue::commands() {
@@ -99,8 +122,15 @@ void OwnQueue::wait_flag(const std::uint32_t* flag, std::uint32_t value, std::ch
   set_flag(timed_out, reached ? 0 : 1);
 }
 
-void OwnQueue::wait(Semaphore& /*semaphore*/, std::uint64_t /*value*/) {
-  fail(Fault::invalid_argument, "the semaphore is of another device");
+void OwnQueue::wait(Semaphore& semaphore, std::uint64_t value) {
+  if (pieces_ > 0) submit(VK_NULL_HANDLE);
+  std::ignore = commands();
+  wait_ = {static_cast<ImportedFence&>(semaphore).handle.get(), value};
+}
+
+void OwnQueue::signal(Semaphore& semaphore, std::uint64_t value) {
+  std::ignore = commands();
+  submit(VK_NULL_HANDLE, {static_cast<ImportedFence&>(semaphore).handle.get(), value});
 }
 
 void OwnQueue::finish() {

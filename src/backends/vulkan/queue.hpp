@@ -34,7 +34,7 @@ class OwnQueue : public gpu::GpuQueue {
   void wait_flag(const std::uint32_t* flag, std::uint32_t value, std::chrono::milliseconds limit,
                  std::uint32_t* timed_out) override;
   void wait(Semaphore& semaphore, std::uint64_t value) override;
-  void signal(Semaphore& semaphore, std::uint64_t value) override { wait(semaphore, value); }
+  void signal(Semaphore& semaphore, std::uint64_t value) override;
   void finish() override;
 
  private:
@@ -46,7 +46,8 @@ class OwnQueue : public gpu::GpuQueue {
   };
 
   void open();
-  void submit(VkFence fence);
+  void submit(VkFence fence, TimelinePoint signal = {});
+  void hand_over_imports(std::uint32_t from, std::uint32_t to) const;
 
   CommandBuffer commands_;
   Context& context_;
@@ -57,6 +58,8 @@ class OwnQueue : public gpu::GpuQueue {
   std::vector<VkCommandBuffer> handles_;
   std::size_t used_ = 0;  // of those, since the last finish; the last one is being recorded if `pieces_` > 0
   int pieces_ = 0;
+  TimelinePoint wait_;             // of the next submission
+  std::vector<VkBuffer> imports_;  // which that one takes from the other API, and gives back
   std::vector<Delivery> deliveries_;
   std::shared_ptr<void> discarded_;
 };

@@ -1,5 +1,6 @@
 #include "backends/vulkan/system.hpp"
 
+#include "backends/vulkan/imports.hpp"
 #include "base/library.hpp"
 
 namespace relume::vulkan::compute {
@@ -46,6 +47,7 @@ std::vector<PhysicalDevice> physical_devices() {
   const auto handles = list_of<VkPhysicalDevice>([&](std::uint32_t* count, VkPhysicalDevice* values) {
     if (instance.EnumeratePhysicalDevices(instance.handle, count, values) < 0) *count = 0;
   });
+  devices.reserve(handles.size());
   for (VkPhysicalDevice handle : handles) devices.push_back({instance, handle});
   if (devices.empty()) fail(Fault::no_device, "no driver finds a GPU");
   return devices;
@@ -80,14 +82,20 @@ DeviceInfo describe(const PhysicalDevice& gpu) {
 
 Handles make_device(const PhysicalDevice& gpu) {
   const Tier tier = offered_by(gpu).tier;
-  constexpr float priority = 1;
+  static constexpr float priority = 1;
   const VkDeviceQueueCreateInfo queues{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                        .queueFamilyIndex = choose_family(gpu),
                                        .queueCount = 1,
                                        .pQueuePriorities = &priority};
+  const std::vector<const char*> extensions = import_extensions(gpu);
+  VkPhysicalDeviceTimelineSemaphoreFeatures timelines{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TIMELINE_SEMAPHORE_FEATURES, nullptr, VK_TRUE};
   const DeviceRequest request({.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &timelines,
                                .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queues},
+                               .pQueueCreateInfos = &queues,
+                               .enabledExtensionCount = static_cast<std::uint32_t>(extensions.size()),
+                               .ppEnabledExtensionNames = extensions.data()},
                               tier);
   VkDevice device = VK_NULL_HANDLE;
   check(gpu.instance.CreateDevice(gpu.handle, &request.info(), nullptr, &device), "make a device");

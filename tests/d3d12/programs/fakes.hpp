@@ -10,16 +10,35 @@
 
 namespace relume::test {
 
+[[noreturn]] inline void abort_on_foreign_object() {
+  std::puts("game: a foreign object was used");
+  std::fflush(stdout);
+  ExitProcess(3);
+}
+
+// An object with only the methods that it is given. It is never freed.
+class FakeObject {
+ public:
+  FakeObject() {
+    table_.fill(reinterpret_cast<void*>(abort_on_foreign_object));
+    for (const int counting : {1, 2}) set(counting, +[] { return 1; });
+  }
+
+  template <class Function>
+  void set(int slot, Function* method) {
+    table_.at(slot) = reinterpret_cast<void*>(method);
+  }
+
+ private:
+  [[maybe_unused]] void** methods_ = table_.data();
+  std::array<void*, 160> table_;
+};
+
 // An engine's own object, or another tool's wrapper: no method of it may be called.
 inline void* forbidden_object() {
-  static std::array<void (*)(), 128> methods;
-  static void* object = static_cast<void*>(methods.data());
-  methods.fill([] {
-    std::puts("game: a method of a foreign object was called");
-    std::fflush(stdout);
-    ExitProcess(3);
-  });
-  return static_cast<void*>(&object);
+  static FakeObject object;
+  for (const int counting : {1, 2}) object.set(counting, abort_on_foreign_object);
+  return &object;
 }
 
 // As ReShade, whose wrapper of the device is of no use with the real queue.

@@ -1,14 +1,12 @@
 // A Direct3D 12 game that does what its arguments say, in order. NAME=VALUE sets one of options.hpp, or is
 // one of the actions in Game::act or main.
-#include <chrono>
 #include <filesystem>
-#include <fstream>
 #include <list>
 #include <optional>
-#include <sstream>
 #include <thread>
 
 #include "upscaled_view.hpp"
+#include "vkd3d_standin.hpp"
 
 // After windows.h.
 #include <mmsystem.h>
@@ -16,35 +14,7 @@
 namespace relume::test {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 decltype(&CreateDXGIFactory1) saved_create_factory = nullptr;
-int saved_frames = 0;
-
-int count_in(const char* file, const std::string& part) {
-  const std::string text = (std::ostringstream() << std::ifstream(file).rdbuf()).str();
-  int count = 0;
-  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
-  return count;
-}
-
-// However slow the machine, nothing that a test waits for takes a minute.
-template <class Attempt>
-void repeat_until(const std::string& goal, Attempt attempt) {
-  for (const auto deadline = Clock::now() + std::chrono::minutes(1); !attempt(); Sleep(20)) {
-    if (Clock::now() > deadline) fail(Fault::device, "waited in vain for {}", goal);
-  }
-}
-
-void save(const Picture& picture, Clock::duration time) {
-  const SavedFrame header{picture.size, number("colour"),
-                          static_cast<int>(time / std::chrono::milliseconds(1))};
-  std::ofstream file(fmt::format("frame{}.bin", saved_frames++), std::ios::binary);
-  file.write(reinterpret_cast<const char*>(&header), sizeof header);
-  for (const Pixels* pixels : {&picture.shown, &picture.untouched}) {
-    file.write(reinterpret_cast<const char*>(pixels->data()), std::ssize(*pixels));
-  }
-}
 
 class Game {
  public:
@@ -84,17 +54,8 @@ class Game {
   }
 
   void act(const std::string& name, const std::string& value) {
-    if (name == "frames") {
-      for (int count = std::stoi(value); count > 0; --count) draw();
-    } else if (name == "until") {  // so many frames in a row are changed
-      repeat_until("changed frames", [&] {
-        int run = 0;
-        while (run < std::stoi(value) && draw()) ++run;
-        return run == std::stoi(value);
-      });
-    } else if (name == "logged") {  // frames until the log says this
-      repeat_until(value, [&] { return draw(), count_in("relume.log", value) > 0; });
-    } else if (name == "prompt") {  // resets until the frame after one is changed
+    if (act_as_any_game(name, value, window_, [&] { return draw(); })) return;
+    if (name == "prompt") {  // resets until the frame after one is changed
       repeat_until("a change after a reset", [&] {
         resets_ = true;
         draw();
@@ -106,19 +67,6 @@ class Game {
     } else if (name == "restart") {  // from the first frame, with new contexts
       made_with_.clear();
       frame_ = 0;
-    } else if (name == "set") {
-      const int reloads = count_in("relume.log", "reloaded");
-      std::ofstream("relume.ini", std::ios::app) << value << "\n";
-      repeat_until(value, [&] { return count_in("relume.log", "reloaded") > reloads; });
-    } else if (name == "saved") {
-      repeat_until(value, [&] { return count_in("relume.ini", value) > 0; });
-    } else if (name == "key") {
-      SendMessageA(window_, WM_KEYDOWN, std::stoi(value), 0);
-    } else if (name == "mouse") {
-      int x = 0, y = 0, held = 0;
-      char comma = 0;
-      std::istringstream(value) >> x >> comma >> y >> comma >> held;
-      SendMessageA(window_, WM_MOUSEMOVE, held != 0 ? MK_LBUTTON : 0, MAKELPARAM(x, y));
     } else {
       act_on_system(name, value);
     }
@@ -153,6 +101,16 @@ class Game {
                  std::exchange(OtherTool<2>::calls, 0));
     } else if (name == "reshade") {
       wrap_resources_device(back_buffer(0).Get());
+    } else if (name == "wrap") {
+      Wrapper::guard(gpu(0).queue.Get());
+      gpu(0).outer_list = static_cast<ID3D12CommandList*>(Wrapper::of(gpu(0).list.Get(), Wrapper::list));
+      gpu(0).outer_queue = static_cast<ID3D12CommandQueue*>(Wrapper::of(gpu(0).queue.Get(), Wrapper::queue));
+    } else if (name == "patch") {
+      patch_code_of_export("ffxDispatch");
+    } else if (name == "proton") {
+      Vkd3dStandin::install(gpu(0), value == "1");
+    } else if (name == "faults") {
+      Vkd3dStandin::report();
     } else if (name == "deaf") {
       run_lists_at_once(gpu(0).queue.Get());
     } else if (name == "hdr10") {
@@ -291,6 +249,11 @@ void steer_example(const std::string& action) {
 }
 
 }  // namespace
+
+HRESULT create_direct3d12_device(IUnknown* adapter, D3D_FEATURE_LEVEL level, REFIID type, void** made) {
+  return D3D12CreateDevice(adapter, level, type, made);
+}
+
 }  // namespace relume::test
 
 int main(int count, char** arguments) try {
@@ -317,6 +280,7 @@ int main(int count, char** arguments) try {
     }
     std::fflush(stdout);
   }
+  let_proxy_finish();
   return 0;
 } catch (const std::exception& error) {
   std::printf("game: %s\n", error.what());

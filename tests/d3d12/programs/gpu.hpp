@@ -69,6 +69,9 @@ Pixels paint(const Texture& texture, Pixel pixel) {
   return pixels;
 }
 
+// Each game defines it: the Direct3D 11 one must not import Direct3D 12.
+HRESULT create_direct3d12_device(IUnknown* adapter, D3D_FEATURE_LEVEL level, REFIID type, void** made);
+
 struct Gpu {
   // The game's own calls go past both hooks.
   using BarrierHook = Hook<26, void(void*, UINT, const D3D12_RESOURCE_BARRIER*)>;
@@ -76,13 +79,21 @@ struct Gpu {
                                       State, const void*, REFIID, void**)>;
   static inline std::atomic<int> proxy_resources = 0;
 
-  explicit Gpu(IUnknown* adapter) {
-    must(D3D12CreateDevice(adapter, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
+  static ComPtr<ID3D12Device> make_device(IUnknown* adapter) {
+    ComPtr<ID3D12Device> device;
+    must(create_direct3d12_device(adapter, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
+    return device;
+  }
+
+  explicit Gpu(IUnknown* adapter) : Gpu(make_device(adapter).Get()) {}
+  explicit Gpu(ID3D12Device* given) : device(given) {
     const D3D12_COMMAND_QUEUE_DESC direct{};
     must(device->CreateCommandQueue(&direct, IID_PPV_ARGS(&queue)));
     must(device->CreateCommandAllocator(direct.Type, IID_PPV_ARGS(&allocator)));
     must(device->CreateCommandList(0, direct.Type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
     must(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
+    outer_list = list.Get();
+    outer_queue = queue.Get();
 
     BarrierHook::install(list.Get(), [](void* list, UINT count, const D3D12_RESOURCE_BARRIER* barriers) {
       for (const D3D12_RESOURCE_BARRIER* barrier = barriers; barrier != barriers + count; ++barrier) {
@@ -150,13 +161,16 @@ struct Gpu {
     transfer(texture, pixels, false);
   }
 
-  void finish(bool submits = true) {
-    must(list->Close());
-    ID3D12CommandList* lists[] = {list.Get()};
-    if (submits) queue->ExecuteCommandLists(1, lists);
+  void wait() {
     must(queue->Signal(fence.Get(), ++fence_value));
     must(fence->SetEventOnCompletion(fence_value, event));
     if (WaitForSingleObject(event, 60'000) != WAIT_OBJECT_0) fail(Fault::device, "the queue is stuck");
+  }
+
+  void finish(bool submits = true) {
+    must(list->Close());
+    if (submits) outer_queue->ExecuteCommandLists(1, &outer_list);
+    wait();
     for (const Transfer& transfer : std::exchange(transfers, {})) {
       for (std::size_t row = 0; transfer.into != nullptr && row < transfer.into->size() / transfer.row_bytes;
            ++row) {
@@ -203,6 +217,8 @@ struct Gpu {
   ComPtr<ID3D12CommandQueue> queue;
   ComPtr<ID3D12CommandAllocator> allocator;
   ComPtr<ID3D12GraphicsCommandList> list;
+  ID3D12CommandList* outer_list;  // those, or another tool's wrappers of them
+  ID3D12CommandQueue* outer_queue;
   ComPtr<ID3D12Fence> fence;
   UINT64 fence_value = 0;
   HANDLE event = CreateEventW(nullptr, FALSE, FALSE, nullptr);

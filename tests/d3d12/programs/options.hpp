@@ -27,12 +27,15 @@ inline std::map<std::string, std::string> shape_options{
     {"state", "readable"},  // of the inputs; one of fsr::states
     {"output_state", "writable"},
     {"still", "0"},
+    {"samples", "1"},  // of a Direct3D 11 chain
     {"devices", "1"}};
 
 inline std::map<std::string, std::string> frame_options{
     {"dispatch_flags", "0"},
     {"pre_exposure", "2"},
-    {"dynamic", "0"},  // the render size changes with every frame
+    {"inner_pre_exposure", "0"},  // unless 0, the late library makes a call of its own
+    {"hud", "0"},                 // Direct3D 11 clears its depth and draws one
+    {"dynamic", "0"},             // the render size changes with every frame
     // "zeros" or "objects": what FSR gets for textures, while the scene goes to the back buffer
     {"foreign", "no"},
     {"textures", "1"},  // for the colour, used in turn

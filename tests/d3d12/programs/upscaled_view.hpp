@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actions.hpp"
 #include "fakes.hpp"
 #include "fsr_abi.hpp"
 #include "options.hpp"
@@ -16,19 +17,11 @@ int ffxDispatch(void** context, const void* description);
 
 namespace relume::test {
 
-inline int pixel_bytes() { return frame::bytes_of(format_of(number("colour"))); }
-
 inline frame::Texel scene_texel(int x, int y, int time) {
   return frame::encode_colour(format_of(number("colour")),
                               scene_colour(x, y, number("still") != 0 ? 0 : time),
                               {0x80000000, 0x38000000, 0, 0x3F000000});
 }
-
-struct Picture {
-  Size size;
-  Pixels shown;
-  Pixels untouched;
-};
 
 class UpscaledView {
  public:
@@ -162,8 +155,8 @@ class UpscaledView {
   void make_contexts() {
     standin_set_upscaler([](const void* description) { calling->upscale(description); });
     if (option("library") != imported_library) {
-      find<void(void (*)(const void*))>(library_, "standin_set_upscaler")(
-          [](const void* description) { ffxDispatch(calling->contexts_.data(), description); });
+      find<void(void (*)(const void*))>(
+          library_, "standin_set_upscaler")([](const void* description) { calling->pass_on(description); });
     }
     contexts_.resize(number("creates"));
     for (void*& context : contexts_) {
@@ -176,8 +169,22 @@ class UpscaledView {
     }
   }
 
+  // AMD's loader passes the call on as it is. OptiScaler has a context and a description of its own.
+  void pass_on(const void* description) {
+    if (number("inner_pre_exposure") == 0) {
+      ffxDispatch(contexts_.data(), description);
+      return;
+    }
+    static void* context = static_cast<void*>(&context);
+    fsr::Call own = latest_call_;
+    own.colour = interface_.colour_in(description);
+    own.end.pre_exposure = number("inner_pre_exposure");
+    ffxDispatch(&context, interface_.lay_out(own).data());
+  }
+
   void dispatch(const fsr::Call& call) {
     calling = this;
+    latest_call_ = call;
     const std::vector<std::byte> description = interface_.lay_out(call);
     const bool is_imported = option("fsr") == "api" && option("library") == imported_library;
     (is_imported ? ffxDispatch : find<decltype(ffxDispatch)>(library_, interface_.exports.dispatch))(
@@ -189,7 +196,7 @@ class UpscaledView {
       return fsr::Call::Texture{texture.resource.Get(), texture.size, value_of(option(state))};
     };
     const float scale = pan / motion_texel * motion_size(size_).width / size_.width;
-    fsr::Call call{gpu_.list.Get(),
+    fsr::Call call{gpu_.outer_list,
                    given(*colour_),
                    given(depth_),
                    given(motion_),
@@ -262,6 +269,7 @@ class UpscaledView {
   Texture* colour_ = nullptr;
   Pixels drawn_, afterwards_;
   Picture picture_;
+  fsr::Call latest_call_{};
 };
 
 }  // namespace relume::test

@@ -1,7 +1,10 @@
-// The scene of depth_game.cpp: a floor that runs into the distance, a wall, and boxes that stand before it.
+// A scene for the tests of depth: a floor that runs into the distance, a wall, and boxes that stand before
+// it.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace relume::test {
 
@@ -20,5 +23,15 @@ inline constexpr std::array<Card, 6> scene_cards{
      {0.75F, 0.5F, 0.875F, 0.6875F, {0.8F, 0.7F, 0.2F, 1}, 0.2875F, 0.2875F}}};
 
 inline constexpr Card hud_card{0.0625F, 0.875F, 0.25F, 0.9375F, {1, 1, 1, 1}, 0.9F, 0.9F};
+
+inline float nearness_of_cards(float across, float down) {
+  float nearest = 0;
+  for (const Card& card : scene_cards) {
+    if (across < card.left || across > card.right || down < card.top || down > card.bottom) continue;
+    nearest = std::max(nearest, std::lerp(card.top_nearness, card.bottom_nearness,
+                                          (down - card.top) / (card.bottom - card.top)));
+  }
+  return nearest;
+}
 
 }  // namespace relume::test
