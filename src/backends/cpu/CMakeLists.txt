@@ -1,7 +1,7 @@
 # Only Highway's headers are used: cpu.cpp chooses the instruction set, since Highway has no target for BF16.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
-add_library(relume_cpu STATIC cpu.cpp weights.cpp)
+add_library(relume_cpu STATIC cpu.cpp stage_rows.cpp weights.cpp)
 target_link_libraries(relume_cpu PUBLIC relume_plan PRIVATE relume_host OpenMP::OpenMP_CXX)
 
 function(relume_add_cpu_kernels name)

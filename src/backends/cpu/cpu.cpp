@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "backends/cpu/kernels.hpp"
+#include "backends/cpu/stage_rows.hpp"
 #include "backends/host/host_device.hpp"
 #include "backends/host/processor.hpp"
 #include "base/error.hpp"
@@ -122,9 +123,11 @@ std::shared_ptr<Device> make_cpu_device(std::string_view instruction_set) {
   const auto set = std::ranges::find(sets, info.architecture, &InstructionSet::name);
   if (set == sets.end()) fail(Fault::no_device, "cpu: this processor lacks {}", printable(instruction_set));
   return make_host_device(
-      std::move(info), [kernels = set->kernels](const std::shared_ptr<const Model>& model, Device& device) {
+      std::move(info),
+      [kernels = set->kernels](const std::shared_ptr<const Model>& model, Device& device) {
         return std::make_unique<CpuEngine>(*kernels, cpu::pack_weights(*model, device));
-      });
+      },
+      cpu::find_faster_row);
 }
 
 }  // namespace relume

@@ -63,8 +63,8 @@ class HostWeights final : public Weights {
 
 class HostDevice final : public Device, public std::enable_shared_from_this<HostDevice> {
  public:
-  HostDevice(DeviceInfo info, MakeHostEngine make_engine)
-      : info_(std::move(info)), make_engine_(std::move(make_engine)) {}
+  HostDevice(DeviceInfo info, MakeHostEngine make_engine, FindRow find_row)
+      : info_(std::move(info)), make_engine_(std::move(make_engine)), find_row_(find_row) {}
 
   [[nodiscard]] const DeviceInfo& info() const override { return info_; }
 
@@ -89,7 +89,7 @@ class HostDevice final : public Device, public std::enable_shared_from_this<Host
     fail(Fault::unsupported, "{} cannot import a GPU's semaphore", info_.id);
   }
 
-  std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(); }
+  std::unique_ptr<Queue> make_queue() override { return std::make_unique<HostQueue>(find_row_); }
   std::unique_ptr<Timestamp> make_timestamp() override { return std::make_unique<HostTimestamp>(); }
   std::shared_ptr<const Weights> load(const std::shared_ptr<const Model>& model) override {
     return std::make_shared<HostWeights>(shared_from_this(), make_engine_(model, *this), model->topology);
@@ -98,13 +98,14 @@ class HostDevice final : public Device, public std::enable_shared_from_this<Host
  private:
   DeviceInfo info_;
   MakeHostEngine make_engine_;
+  FindRow find_row_;
   std::atomic<std::size_t> allocated_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine) {
-  return std::make_shared<HostDevice>(std::move(info), std::move(make_engine));
+std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine, FindRow find_row) {
+  return std::make_shared<HostDevice>(std::move(info), std::move(make_engine), find_row);
 }
 
 }  // namespace relume

@@ -20,6 +20,11 @@ class HostEngine {
 using MakeHostEngine =
     std::function<std::unique_ptr<HostEngine>(const std::shared_ptr<const Model>&, Device&)>;
 
-std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine);
+using RunRow = decltype(StageCall::run_row);
+using FindRow = RunRow (*)(std::string_view kernel);
+
+// `find_row` may offer other code for a frame stage.
+std::shared_ptr<Device> make_host_device(DeviceInfo info, MakeHostEngine make_engine,
+                                         FindRow find_row = nullptr);
 
 }  // namespace relume

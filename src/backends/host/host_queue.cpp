@@ -49,8 +49,10 @@ void HostQueue::timestamp(Timestamp& timestamp) {
 }
 
 void HostQueue::run_stage(const StageCall& call) {
+  const RunRow faster = find_row_ != nullptr ? find_row_(call.kernel) : nullptr;
+  const RunRow run_row = faster != nullptr ? faster : call.run_row;
 #pragma omp parallel for schedule(static) if (call.extent.area() > 4096)
-  for (int y = 0; y < call.extent.height; ++y) call.run_row(call.stage, y, call.extent.width);
+  for (int y = 0; y < call.extent.height; ++y) run_row(call.stage, y, call.extent.width);
 }
 
 }  // namespace relume

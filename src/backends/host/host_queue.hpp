@@ -13,6 +13,8 @@ struct HostTimestamp final : Timestamp {
 // Does each piece of work at once, on the calling thread and OpenMP's.
 class HostQueue : public Queue {
  public:
+  explicit HostQueue(FindRow find_row = nullptr) : find_row_(find_row) {}
+
   void upload(void* device, const void* host, std::size_t bytes) override { copy(device, host, bytes); }
   void download(void* host, const void* device, std::size_t bytes) override { copy(host, device, bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override;
@@ -30,6 +32,9 @@ class HostQueue : public Queue {
 
  protected:
   void run_stage(const StageCall& call) override;
+
+ private:
+  FindRow find_row_;
 };
 
 }  // namespace relume
