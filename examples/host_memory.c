@@ -26,8 +26,7 @@ int main(int count, char** arguments) {
   relume_model* model;
   relume_pass* pass;
   check(relume_device_open("auto", &device));
-  check(count > 1 ? relume_model_load(arguments[1], NULL, &model)
-                  : relume_model_synthesize("tiny", 1, &model));
+  check(count > 1 ? relume_model_load(arguments[1], NULL, &model) : relume_model_load_default(&model));
   check(relume_pass_create(device, model, NULL, &pass));
 
   relume_settings settings = relume_settings_init();

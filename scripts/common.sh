@@ -29,7 +29,8 @@ apt_get() {
 
 # Installs those of the packages that are missing. Where it cannot, it names them and lets the job try anyway:
 # another system has them under other names.
-install_packages() {
+install_packages() (
+  exec 9<scripts/packages.sh && flock 9 # scripts may run side by side
   if ! have apt-get; then
     say "This is not Debian. Make sure that you have the equivalents of: $*"
     return
@@ -53,7 +54,7 @@ install_packages() {
   done
   ((${#offered[@]} == 0)) || apt_get install --yes --no-install-recommends "${offered[@]}" ||
     die "could not install ${offered[*]}"
-}
+)
 
 # Without it the build goes on, and says which of Vulkan's tiers it leaves out.
 fetch_glslang() { scripts/glslang || say "Going on with the system's glslang"; }

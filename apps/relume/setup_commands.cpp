@@ -48,7 +48,7 @@ void add_setup_commands(CLI::App& app) {
   };
 
   CLI::App& install =
-      add("install", "Put the pass into a single-player Direct3D 12 game, or update it there");
+      add("install", "Put the pass into a single-player Direct3D 12 or 11 game, or update it there");
   add_model_option(install, given->model);
   install.add_option("--as", given->name, "The proxy's name; by default a free one that the game loads")
       ->check(CLI::IsMember(

@@ -21,7 +21,7 @@ struct Options {
   std::uint32_t width = 1920;
   std::uint32_t height = 1080;
   int frames = 1000;
-  std::string topology = "full";
+  std::string topology;  // of synthetic weights; empty for the built-in model
 };
 
 // The scene is a backdrop that scrolls up by one row in each frame, and starts again after `period` rows.
@@ -140,7 +140,8 @@ bool run(const Options& options) {
   frame.motion = shared.image(RELUME_FORMAT_RG16F, options, image_bytes);
 
   // Offline, so that the two routes can be compared. A game asks for RELUME_MODE_INLINE.
-  const api::Model model = api::Model::synthesize(options.topology, 1);
+  const api::Model model =
+      options.topology.empty() ? api::Model::load_default() : api::Model::synthesize(options.topology, 1);
   api::Pass pass(device, model);
   pass.prepare(frame);
   HostRoute host_route(device, model, options);

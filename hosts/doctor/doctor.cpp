@@ -64,7 +64,7 @@ Findings check_proxy(const std::filesystem::path& path) {
   int ours = 0;
   for (const std::filesystem::path& file : setup::proxy_places(folder)) {
     if (!is_regular_file(file)) continue;
-    const std::string name = hosts::to_text(file.lexically_relative(folder.path()));
+    const std::string name = hosts::lower_case(hosts::to_text(file.lexically_relative(folder.path())));
     const hosts::ProxyKind kind = hosts::proxy_kind(MappedFile(file).bytes());
     if (kind == hosts::ProxyKind::relume) {
       findings.push_back({fmt::format("{} is relume's proxy", name),

@@ -10,7 +10,8 @@ add_dependencies(test_d3d12 relume_cli)
 function(add_wine_test name filter)
   add_test(NAME ${name} COMMAND tests/d3d12/run.sh $<TARGET_FILE:test_d3d12> --gtest_filter=${filter}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${name} SKIP_RETURN_CODE 77 RUN_SERIAL ON TIMEOUT 1500)
+  set_tests_properties(${name} PROPERTIES LABELS ${name} SKIP_RETURN_CODE 77 RESOURCE_LOCK wine TIMEOUT 1500)
 endfunction()
 add_wine_test(d3d11 Direct3d11.*)
 add_wine_test(d3d12 -Direct3d11.*)
+set_tests_properties(d3d12 PROPERTIES RUN_SERIAL ON)  # its queues spin while they wait for the pass

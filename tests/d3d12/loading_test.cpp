@@ -67,8 +67,9 @@ TEST_F(Loading, APlugInThatComesLateFindsTheChainItsQueueAndFsr) {
   rename(folder / "version.dll", folder / "plugins/relume.asi");
   for (const char* route : {"fsr=none colour=28", "fsr=api"}) {
     configure(on_cpu + dumping + "BackBuffer=on");
-    play(fmt::format("{} frames=1 load=plugins/relume.asi until=3 logged=IDXGISwapChain::Present", route));
-    EXPECT_THAT(changes(), ContainsRegex("^\\.+#+$"));
+    play(fmt::format("{} frames=1 load=plugins/relume.asi until=3", route));
+    EXPECT_THAT(changes(), ContainsRegex("^\\.\\.?###$"));  // one more to learn the queue
+    EXPECT_THAT(log(), HasSubstr("hooked IDXGISwapChain::Present"));
     EXPECT_EQ(dumped_jobs().size(), std::ranges::count(changes(), '#'));
   }
 }

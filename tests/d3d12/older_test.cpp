@@ -104,6 +104,29 @@ TEST_F(Direct3d11, LateJobsLeaveFramesUntouchedAndSuspendThePass) {
   EXPECT_THAT(changes(), ContainsRegex("^\\.+$"));
 }
 
+TEST_F(Direct3d11, TheGamesGpuIsChosenAmongTwoAndNoOther) {
+  SKIP_WITHOUT_RADEON();
+  configure("Mode=offline BackBuffer=on");
+  play("radeon=1 frames=2", "HIP_STANDIN_ARCH=gfx1201,gfx1201");
+  EXPECT_EQ(changes(), "##");
+  EXPECT_THAT(log(), HasSubstr("device hip:1"));
+
+  configure("Mode=offline BackBuffer=on");
+  play("radeon=7 frames=2", "HIP_STANDIN_ARCH=gfx1201,gfx1201");
+  EXPECT_EQ(changes(), "..");
+  EXPECT_THAT(doctor(),
+              AllOf(HasSubstr("route: Direct3D 11, at Present"), HasSubstr("update the GPU's driver")));
+}
+
+TEST_F(Direct3d11, FortySizesEndAsAFreshRunDoesAndTheDepthCanBeShown) {
+  std::string script = "save=0";
+  for (int width = 33; width < 73; ++width) script += fmt::format(" width={} frames=1", width);
+  configure(at_present);
+  play("frames=1 " + script + " save=1 width=64 frames=1 set=ShowDepth=on frames=2");
+  expect_same_frames(0, 1);
+  EXPECT_NEAR(frame(3).shown.values.at(20 * 64 + 2).r, 1 + std::log2(0.1) / 12, 1.0 / 255);
+}
+
 TEST_F(Direct3d11, APlugInThatComesLateFindsTheChain) {
   make_plug_in();
   configure(at_present + dumping);

@@ -63,6 +63,14 @@ TEST_F(ThroughVulkan, ProtonFollowsFormatsSizesViewsAndPlacementInRealTime) {
                            HasSubstr("route: vkd3d-proton, after FSR"), HasSubstr("no dumps: ")));
 }
 
+TEST_F(ThroughVulkan, ProtonAllocatesOnceForTwoTexturesAndAlsoRunsAsync) {
+  configure("Mode=offline");
+  const std::string output =
+      play("proton=1 textures=2 frames=2 resources frames=30 resources set=Mode=async until=2");
+  EXPECT_THAT(output, ContainsRegex("made [1-9][0-9]*\r?\n.*made 0"));
+  EXPECT_THAT(log(), AllOf(ContainsRegex("job 3 done.*history on"), HasSubstr("mode async")));
+}
+
 TEST_F(ThroughVulkan, TheLinuxLayerLendsItsFeaturesAndLeavesTheFramesAlone) {
   configure("Mode=offline");
   play("proton=0 frames=1");
@@ -88,8 +96,9 @@ TEST_F(ThroughVulkan, AChipThatHipLacksGetsVulkanWithSharedMemoryAndFences) {
                            ContainsRegex("job 3 done.*zero-copy")));
 
   configure("BackBuffer=on WaitLimitMs=1000");
-  play("share fsr=none colour=28 until=3", environment);
-  EXPECT_THAT(log(), AllOf(HasSubstr("inputs shared"), Not(HasSubstr("no shared fences"))));
+  play("share fsr=none colour=28 until=3", "HIP_STANDIN_FAULT=launch");
+  EXPECT_THAT(log(), AllOf(HasSubstr("cannot launch"), HasSubstr("inputs shared"),
+                           Not(HasSubstr("no shared fences"))));
 }
 
 }  // namespace

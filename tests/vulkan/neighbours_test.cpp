@@ -32,6 +32,7 @@ TEST_F(Offscreen, PassesOverASwapchainWhoseUsageItCannotWiden) {
 }
 
 TEST_F(Offscreen, NeitherLoadsNorBlamesHipForAnotherMakersGpu) {
+  use_own_device();
   USE_HIP("");
   const Words steps = open_scene() + Words{"draw", "1", "shell", "cat /proc/$PPID/maps"};
   environment = environment + Words{"VULKAN_STANDIN=offscreen nvidia", "CUDA_VISIBLE_DEVICES="};

@@ -21,6 +21,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <shared_mutex>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -39,7 +40,11 @@ std::optional<relume::vulkan::InstanceCalls> below;
 VkPhysicalDeviceMemoryProperties types;
 PFN_vkGetDeviceProcAddr next_device_call;
 PFN_vkSetDeviceLoaderData adopt;
-VkDevice latest_device;
+PFN_vkQueueSubmit next_submit;
+
+// A driver needs no queue to hand out an image, but we do. Only that use excludes the others, so validation
+// still sees any two of those meet.
+std::shared_mutex queue_mutex;
 
 bool plays(const char* part) {
   const char* parts = std::getenv("VULKAN_STANDIN");
@@ -113,14 +118,14 @@ VkResult CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo* info, cons
   below->GetPhysicalDeviceMemoryProperties(gpu, &types);
   const auto create = reinterpret_cast<PFN_vkCreateDevice>(below->find(below->handle, "vkCreateDevice"));
   const VkResult result = create(gpu, &reduced, nullptr, device);
-  latest_device = *device;
+  if (result == VK_SUCCESS)
+    next_submit = reinterpret_cast<PFN_vkQueueSubmit>(next_device_call(*device, "vkQueueSubmit"));
   return result;
 }
 
 // ---- offscreen ----
 
 struct Swapchain {
-  VkDevice device;
   VkQueue queue = VK_NULL_HANDLE;
   std::vector<VkImage> images = std::vector<VkImage>(3);
   std::vector<VkDeviceMemory> memory = std::vector<VkDeviceMemory>(3);
@@ -139,7 +144,7 @@ VkResult GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice, VkSurfaceKHR,
 
 VkResult CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR* info,
                             const VkAllocationCallbacks*, VkSwapchainKHR* handle) {
-  auto* chain = new Swapchain{device};
+  auto* chain = new Swapchain;
   NEXT(GetDeviceQueue)(device, 0, 0, &chain->queue);
   adopt(device, chain->queue);
   const auto* extended =
@@ -188,18 +193,18 @@ VkResult GetSwapchainImagesKHR(VkDevice, VkSwapchainKHR handle, std::uint32_t* c
   return VK_SUCCESS;
 }
 
-VkResult AcquireNextImageKHR(VkDevice device, VkSwapchainKHR handle, std::uint64_t, VkSemaphore semaphore,
-                             VkFence, std::uint32_t* index) {
+VkResult AcquireNextImageKHR(VkDevice, VkSwapchainKHR handle, std::uint64_t, VkSemaphore semaphore, VkFence,
+                             std::uint32_t* index) {
   Swapchain& chain = open(handle);
   *index = chain.acquired++ % chain.images.size();
   const VkSubmitInfo signal{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .signalSemaphoreCount = 1, .pSignalSemaphores = &semaphore};
-  return NEXT(QueueSubmit)(chain.queue, 1, &signal, VK_NULL_HANDLE);
+  const std::scoped_lock lock(queue_mutex);
+  return next_submit(chain.queue, 1, &signal, VK_NULL_HANDLE);
 }
 
 VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
   const Swapchain& chain = open(info->pSwapchains[0]);
-  VkDevice device = chain.device;
   if (info->pNext != nullptr) {
     std::printf("present with");
     for (const auto* link = static_cast<const VkBaseInStructure*>(info->pNext); link != nullptr;
@@ -216,7 +221,7 @@ VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR* info) {
                                                  VK_PIPELINE_STAGE_ALL_COMMANDS_BIT);
   const VkSubmitInfo wait{VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, info->waitSemaphoreCount,
                           info->pWaitSemaphores, stages.data()};
-  const VkResult result = NEXT(QueueSubmit)(queue, 1, &wait, VK_NULL_HANDLE);
+  const VkResult result = next_submit(queue, 1, &wait, VK_NULL_HANDLE);
   return plays("out-of-date") && chain.acquired % 5 == 0 ? VK_ERROR_OUT_OF_DATE_KHR : result;
 }
 
@@ -312,12 +317,13 @@ VkResult GetSemaphoreFdKHR(VkDevice device, const VkSemaphoreGetFdInfoKHR* info,
 VkResult QueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
   const auto* values = find_in_chain<VkTimelineSemaphoreSubmitInfo>(
       count > 0 ? work->pNext : nullptr, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  if (!plays("semaphores")) values = nullptr;
   for (std::uint32_t at = 0; values != nullptr && at < values->waitSemaphoreValueCount; ++at) {
     const std::scoped_lock lock(relays_mutex);
     relays.at(work->pWaitSemaphores[at]).awaited = values->pWaitSemaphoreValues[at];
   }
-  VkDevice device = latest_device;
-  return NEXT(QueueSubmit)(queue, count, work, fence);
+  const std::shared_lock lock(queue_mutex);
+  return next_submit(queue, count, work, fence);
 }
 
 VkResult SignalSemaphoreKHR(VkDevice, const VkSemaphoreSignalInfo* signal) {
@@ -351,6 +357,7 @@ PFN_vkVoidFunction own_call(std::string_view name) {
   OFFER("offscreen", GetSwapchainImagesKHR);
   OFFER("offscreen", AcquireNextImageKHR);
   OFFER("offscreen", QueuePresentKHR);
+  OFFER("offscreen", QueueSubmit);
   OFFER("waits", WaitForFences);
   OFFER("short-of-memory", AllocateMemory);
   OFFER("identity", GetPhysicalDeviceProperties);

@@ -46,7 +46,7 @@ ComPtr<ID3D12PipelineState> make_pipeline(ID3D12Device* device, ID3D12RootSignat
                                           const windows::ShaderCode& shader) {
   ComPtr<ID3D12PipelineState> pipeline;
   const auto create = [&](std::string_view code) {
-    const D3D12_COMPUTE_PIPELINE_STATE_DESC description{signature, {code.data(), code.size()}};
+    const D3D12_COMPUTE_PIPELINE_STATE_DESC description{signature, {&code.front(), code.size()}};
     return device->CreateComputePipelineState(&description, IID_PPV_ARGS(&pipeline));
   };
   check(shader.load("cs_5_0", create), "CreateComputePipelineState");

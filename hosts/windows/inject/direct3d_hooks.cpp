@@ -1,6 +1,7 @@
 // From the factory to the swap chain to Present, and the queues' submissions.
 #include "windows/inject/direct3d_hooks.hpp"
 
+#include <atomic>
 #include <tuple>
 
 #include "common/text.hpp"
@@ -20,6 +21,7 @@ constexpr GUID queue_key{0x6b1f3c52, 0x8d07, 0x4a9e, {0x91, 0x3c, 0x52, 0xe4, 0x
 constexpr GUID colour_space_key{0x6b1f3c52, 0x8d07, 0x4a9e, {0x91, 0x3c, 0x52, 0xe4, 0x0b, 0x77, 0xa1, 0x02}};
 
 thread_local int present_depth = 0;
+std::atomic<bool> has_hooked_a_factory = false;
 
 template <class Value>
 bool read_private(IDXGISwapChain* chain, const GUID& key, Value* value) {
@@ -49,7 +51,8 @@ void before_present(IDXGISwapChain* chain) {
   } else if (d3d11::Screen older{chain}; SUCCEEDED(chain->GetDevice(IID_PPV_ARGS(&older.device)))) {
     present(older);
   } else if (ComPtr<ID3D12Device> device; SUCCEEDED(chain->GetDevice(IID_PPV_ARGS(&device)))) {
-    if (const auto queue = guess_presenting_queue(device.Get())) remember_queue(chain, queue.Get());
+    const auto queue = guess_presenting_queue(device.Get());
+    if (queue && remember_queue(chain, queue.Get())) before_present(chain);
   }
 }
 
@@ -113,6 +116,7 @@ HRESULT create_chain(HRESULT (*original)(IDXGIFactory*, IUnknown*, Rest...), IDX
 void hook_factory(IUnknown* made) {
   ComPtr<IDXGIFactory2> factory;
   if (FAILED(made->QueryInterface(IID_PPV_ARGS(&factory)))) return;
+  has_hooked_a_factory = true;
   using Description = const DXGI_SWAP_CHAIN_DESC1*;
   using FullScreen = const DXGI_SWAP_CHAIN_FULLSCREEN_DESC*;
   hook_method<create_chain<DXGI_SWAP_CHAIN_DESC*, IDXGISwapChain**>>(factory.Get(), 10,
@@ -142,7 +146,7 @@ template <class... Arguments>
 struct CreateDevice<HRESULT(Arguments...)> {
   static HRESULT call(HRESULT (*original)(Arguments...), Arguments... arguments) {
     release_removed_devices();
-    hook_factories();
+    if (!has_hooked_a_factory) hook_factories();
     return original(arguments...);
   }
 };

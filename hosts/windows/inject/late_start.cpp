@@ -51,12 +51,13 @@ void make_chain(IDXGIFactory2* factory, IUnknown* device_or_queue) {
 
 DWORD WINAPI catch_up(void* /*nothing*/) try {
   const ComPtr<IDXGIFactory2> factory = hook_factories();
-  if (!factory || !has_window()) return 0;
+  ComPtr<IDXGIAdapter> adapter;
+  if (!factory || !has_window() || FAILED(factory->EnumAdapters(0, &adapter))) return 0;
   if (is_loaded("d3d12.dll")) {
     const auto create = reinterpret_cast<decltype(&D3D12CreateDevice)>(
         find_system_function("d3d12.dll", "D3D12CreateDevice"));
     if (ComPtr<ID3D12Device> device;
-        SUCCEEDED(create(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)))) {
+        SUCCEEDED(create(adapter.Get(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)))) {
       hook_queues(device.Get());
       make_chain(factory.Get(), d3d12::make_queue(device.Get(), D3D12_COMMAND_LIST_TYPE_DIRECT).Get());
     }
@@ -65,7 +66,7 @@ DWORD WINAPI catch_up(void* /*nothing*/) try {
     const auto create = reinterpret_cast<decltype(&D3D11CreateDevice)>(
         find_system_function("d3d11.dll", "D3D11CreateDevice"));
     ComPtr<ID3D11Device> device;
-    if (SUCCEEDED(create(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
+    if (SUCCEEDED(create(adapter.Get(), D3D_DRIVER_TYPE_UNKNOWN, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
                          &device, nullptr, nullptr)))
       make_chain(factory.Get(), device.Get());
   }

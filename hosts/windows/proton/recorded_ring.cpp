@@ -79,8 +79,9 @@ void RecordedRing::enhance_at_present(ID3D12CommandQueue* queue, OwnLists& lists
 // Frames run in order, so one that is behind a finished one was never submitted.
 void RecordedRing::collect() {
   const auto now = Clock::now();
+  // It is an error if the view has since recorded many frames for another ring.
   const auto has_run = [](const Frame& frame) {
-    return frame.view->recorder().retire(frame.job).status != RELUME_PENDING;
+    return relume_recorder_retire(frame.view->recorder().get(), frame.job, nullptr) == RELUME_OK;
   };
   while (!running_.empty()) {
     Frame& oldest = running_.front();

@@ -9,6 +9,9 @@
 #include "options.hpp"
 #include "scene.hpp"
 
+// After windows.h.
+#include <tlhelp32.h>
+
 namespace relume::test {
 
 using Clock = std::chrono::steady_clock;
@@ -47,10 +50,31 @@ inline void save(const Picture& picture, Clock::duration time) {
   }
 }
 
-// The proxy's threads may still be writing a real-time frame's dump, or catching up with a running game.
+// A dump is written after the game's queue has been let go, unless the CPU does that offline.
 inline void let_proxy_finish() {
-  const bool dumps_late = count_in("relume.ini", "DumpFrames") > 0 && count_in("relume.ini", "offline") == 0;
-  if (dumps_late || GetModuleHandleA("relume.asi") != nullptr) Sleep(1000);
+  if (count_in("relume.ini", "DumpFrames") > 0 && count_in("relume.ini", "Device=cpu\nMode=offline") == 0)
+    Sleep(1000);
+}
+
+inline std::set<DWORD> own_threads() {
+  std::set<DWORD> threads;
+  const HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+  THREADENTRY32 entry{sizeof entry};
+  for (BOOL more = Thread32First(snapshot, &entry); more; more = Thread32Next(snapshot, &entry)) {
+    if (entry.th32OwnerProcessID == GetCurrentProcessId()) threads.insert(entry.th32ThreadID);
+  }
+  CloseHandle(snapshot);
+  return threads;
+}
+
+// It waits for any thread that the library starts: Wine 8 can deadlock in Xlib if one thread makes a DXGI
+// factory while another destroys a swap chain.
+inline void load_library(const std::string& file) {
+  const std::set<DWORD> before = own_threads();
+  if (LoadLibraryA(file.c_str()) == nullptr) fail(Fault::file, "{} does not load", file);
+  for (const DWORD thread : own_threads()) {
+    if (!before.contains(thread)) WaitForSingleObject(OpenThread(SYNCHRONIZE, FALSE, thread), 20'000);
+  }
 }
 
 // False for any other action. `draw` says whether the frame was changed.

@@ -20,6 +20,7 @@ namespace relume::test {
 class FakeObject {
  public:
   FakeObject() {
+    methods_ = table_.data();
     table_.fill(reinterpret_cast<void*>(abort_on_foreign_object));
     for (const int counting : {1, 2}) set(counting, +[] { return 1; });
   }
@@ -30,7 +31,7 @@ class FakeObject {
   }
 
  private:
-  [[maybe_unused]] void** methods_ = table_.data();
+  [[maybe_unused]] void** methods_;
   std::array<void*, 160> table_;
 };
 

@@ -109,6 +109,8 @@ class Game {
       patch_code_of_export("ffxDispatch");
     } else if (name == "proton") {
       Vkd3dStandin::install(gpu(0), value == "1");
+    } else if (name == "resources") {
+      fmt::print("the proxy made {}\n", Gpu::proxy_resources.exchange(0));
     } else if (name == "faults") {
       Vkd3dStandin::report();
     } else if (name == "deaf") {
@@ -217,7 +219,7 @@ void load_plug_in(const std::string& file) {
   ComPtr<IDXGIFactory2> factory;
   must(saved_create_factory(IID_PPV_ARGS(&factory)));
   FullerDxgi::install(factory.Get());
-  if (LoadLibraryA(file.c_str()) == nullptr) fail(Fault::file, "{} does not load", file);
+  load_library(file);
 }
 
 // Windows makes no new device until the removed one has no holder left.

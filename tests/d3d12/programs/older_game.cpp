@@ -182,8 +182,7 @@ int main(int count, char** arguments) try {
   for (const std::string& word : std::vector<std::string>(arguments + 1, arguments + count)) {
     const std::string name = word.substr(0, word.find('=')), value = word.substr(word.find('=') + 1);
     if (name == "load") {
-      if (LoadLibraryA(value.c_str()) == nullptr)
-        relume::fail(relume::Fault::file, "{} does not load", value);
+      load_library(value);
     } else if (name == "samples") {
       option(name) = value;
     } else {
