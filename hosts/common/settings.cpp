@@ -1,6 +1,6 @@
 #include "common/settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -244,7 +244,8 @@ void anchor_paths(Settings& settings, const std::filesystem::path& folder) {
     std::error_code ignored;
     const std::filesystem::path file = to_path(full_path(model, folder));
     const bool is_taken = is_regular_file(file, ignored) || exists(file / "manifest.json", ignored);
-    if (is_taken || (model != "clarity" && model != "light")) model = to_text(file);
+    const std::string word = lower_case(model);
+    model = !is_taken && (word == "clarity" || word == "light") ? word : to_text(file);
   }
   for (const Setting& setting : all_settings()) {
     if (setting.is_path) setting.assign(settings, full_path(setting.spell(settings), folder));

@@ -86,6 +86,7 @@ TEST_F(Store, ReadsFilesAsPeopleSaveThem) {
       EXPECT_THAT(differences(expected, read(bytes)), IsEmpty()) << text;
   }
   EXPECT_EQ(read("Model=/caf\xE9.dll").model, "/café.dll");
+  EXPECT_EQ(read("Model=Light|CLARITY").model, "light | clarity");
   EXPECT_EQ(complaints(), "");
 }
 
