@@ -59,6 +59,13 @@ install_packages() (
 # Without it the build goes on, and says which of Vulkan's tiers it leaves out.
 fetch_glslang() { scripts/glslang || say "Going on with the system's glslang"; }
 
+# fetch_from_conda_forge PACKAGE: into .deps/PACKAGE, if there is micromamba.
+fetch_from_conda_forge() {
+  [[ -d .deps/$1/bin ]] && return
+  have micromamba && say "Fetching $1" &&
+    micromamba create --yes --quiet --prefix "$PWD/.deps/$1" --override-channels --channel conda-forge "$1"
+}
+
 launcher=()
 if have ccache; then launcher=(-DCMAKE_{C,CXX}_COMPILER_LAUNCHER=ccache); fi
 

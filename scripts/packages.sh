@@ -12,7 +12,7 @@ radeon_packages=(clang-22 lld-22)
 
 test_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libboost-context1.81-dev
-  ffmpeg git llvm-22 python3 time
+  ffmpeg git llvm-22 python3 python3-dev python3-numpy python3-pytest time
   libgl1-mesa-dri mesa-utils mesa-vulkan-drivers vulkan-tools vulkan-validationlayers xvfb xdotool
 )
 

@@ -1,4 +1,4 @@
-"""Scores a model, through relume's own program, on moving scenes that it was not trained on."""
+"""Scores a model, through relume itself, on moving scenes that it was not trained on."""
 
 import argparse
 import subprocess
@@ -53,7 +53,7 @@ def score_video(engine: Engine, world: World, count: int) -> None:
         ffmpeg(
             *raw, "-s", f"{side}x{side}", "-i", "-", "-pix_fmt", "yuv420p", "-crf", "23", clip, given=pixels
         )
-        engine.enhance(clip, "--codec", "ffv1", "-o", result)
+        engine.enhance_file(clip, "--codec", "ffv1", "-o", result)
         before, sharpened = score(clip), max(score(clip, f"cas={step / 10}") for step in range(11))
         print(f"soft clips after x264 at CRF 23: {before:.2f} dB, {score(result) - before:+.2f}")
         print(f"  ffmpeg's cas at its best strength: {sharpened - before:+.2f}")

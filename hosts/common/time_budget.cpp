@@ -1,6 +1,6 @@
 #include "common/time_budget.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

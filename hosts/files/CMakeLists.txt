@@ -1,3 +1,11 @@
+# Pictures in memory. The Python package needs only these, and none of the codecs.
+add_library(relume_pixels STATIC cropping.cpp hidden_pixels.cpp picture.cpp)
+target_include_directories(relume_pixels PUBLIC ${PROJECT_SOURCE_DIR}/hosts)
+target_link_libraries(relume_pixels PUBLIC relume_base)
+if(SKBUILD)
+  return()
+endif()
+
 find_package(JPEG REQUIRED)
 find_package(OpenEXR 3 REQUIRED)
 find_package(PNG REQUIRED)
@@ -13,14 +21,12 @@ if(WIN32)
 endif()
 
 add_library(relume_pictures STATIC
-  colour_space.cpp compare.cpp conversion.cpp cropping.cpp ffmpeg.cpp interrupt.cpp picture.cpp picture_file.cpp
-  process.cpp process_${system}.cpp
+  colour_space.cpp compare.cpp conversion.cpp ffmpeg.cpp interrupt.cpp picture_file.cpp process.cpp process_${system}.cpp
   formats/by_ffmpeg.cpp formats/exif.cpp formats/exr_layers.cpp formats/exr_read.cpp formats/exr_write.cpp
-  formats/formats.cpp formats/jpeg.cpp formats/png.cpp formats/radiance.cpp formats/tiff_read.cpp
-  formats/tiff_write.cpp formats/webp.cpp)
-target_include_directories(relume_pictures PUBLIC ${PROJECT_SOURCE_DIR}/hosts)
+  formats/formats.cpp formats/jpeg.cpp formats/pfm.cpp formats/png.cpp formats/radiance.cpp
+  formats/tiff_read.cpp formats/tiff_write.cpp formats/webp.cpp)
 target_link_libraries(relume_pictures
-  PUBLIC relume_base
+  PUBLIC relume_pixels
   PRIVATE ${RELUME_lcms2} ${RELUME_webpmux} ${RELUME_webp} TIFF::TIFF JPEG::JPEG OpenEXR::OpenEXR PNG::PNG)
 if(NOT WIN32)
   find_package(PkgConfig REQUIRED)
@@ -30,7 +36,7 @@ if(NOT WIN32)
 endif()
 
 add_library(relume_files STATIC
-  console.cpp enhance.cpp enhancer.cpp guard.cpp hidden_pixels.cpp names.cpp resume.cpp sequence.cpp stillness.cpp
+  console.cpp enhance.cpp enhancer.cpp guard.cpp names.cpp resume.cpp sequence.cpp stillness.cpp
   system_${system}.cpp tasks.cpp
   video/clip.cpp video/decoder.cpp video/encoders.cpp video/encoding.cpp video/jobs.cpp video/matroska.cpp
   video/movie.cpp video/pixel_formats.cpp video/planes.cpp video/pump.cpp video/streams.cpp video/timeline.cpp
@@ -40,5 +46,5 @@ target_link_libraries(relume_files
 
 # Most of this code only arranges the work, and the first build should be short.
 target_compile_options(relume_files PRIVATE -O1)
-set_source_files_properties(hidden_pixels.cpp stillness.cpp video/planes.cpp
+set_source_files_properties(stillness.cpp video/planes.cpp
   PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

@@ -10,17 +10,11 @@
 #include "base/utf8.hpp"
 #include "files/console.hpp"
 #include "files/cropping.hpp"
-#include "files/hidden_pixels.hpp"
+#include "files/pass_picture.hpp"
 #include "files/picture_file.hpp"
 
 namespace relume::files {
 namespace {
-
-relume_image image_of(const Picture& picture) {
-  constexpr relume_format formats[] = {RELUME_FORMAT_RGBA8, RELUME_FORMAT_RGBA16, RELUME_FORMAT_RGBA32F};
-  return relume_host_image(formats[static_cast<int>(picture.samples())], picture.size().width,
-                           picture.size().height, picture.row(0));
-}
 
 relume_image image_of(const std::optional<Guide>& guide, relume_format format) {
   if (!guide) return {};
@@ -199,23 +193,15 @@ Picture Enhancer::enhance_picture(Frame& frame, Track& track) {
   if (frame.normals)
     frame.normals = with_fourth_lane(in_window(std::move(*frame.normals), picture.frame().size, canvas, 0));
 
-  const bool as_it_is = canvas == picture.window() && !has_transparency(picture);
-  Picture work =
-      as_it_is ? picture.blank(picture.size(), picture.samples()) : on_clear_canvas(picture, canvas);
-  if (!as_it_is) cover_hidden_pixels(work);
-  const Picture& given = as_it_is ? picture : work;
-  if (frame.motion && track.stillness.is_contradicted(given, *frame.motion, frame.follows))
-    frame.motion.reset();
-
   relume_settings settings = options_.settings;
   settings.history = history ? 1 : 0;
-  relume_frame job = describe(given, frame, history);
-  job.result = image_of(work);
-  run(track, settings, job, frame.follows);
-  if (as_it_is) return work;
-  Picture result = picture.copy();
-  take_visible_colours(work, result);
-  return result;
+  return change_visible(picture, canvas, [&](const Picture& given, const relume_image& result) {
+    if (frame.motion && track.stillness.is_contradicted(given, *frame.motion, frame.follows))
+      frame.motion.reset();
+    relume_frame job = describe(given, frame, history);
+    job.result = result;
+    run(track, settings, job, frame.follows);
+  });
 }
 
 Picture Enhancer::enhance(Frame frame) try {

@@ -1,6 +1,6 @@
 #include "files/names.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "files/picture_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "files/cropping.hpp"
 #include "files/formats/exr.hpp"

@@ -196,6 +196,21 @@ inline void set_setting(relume_settings& settings, const char* name, float value
   check(relume_setting_set(&settings, name, value));
 }
 
+// Takes a word of a choice or a switch, or "auto" where that is allowed. Throws std::invalid_argument for
+// others.
+inline void set_setting(relume_settings& settings, const relume_setting_info& setting,
+                        const std::string& word) {
+  const bool has_auto = (setting.flags & RELUME_SETTING_HAS_AUTO) != 0;
+  if (has_auto && word == "auto") return set_setting(settings, setting.name, -1);
+  std::string known = setting.words == nullptr ? "a number" : "";
+  for (int index = 0; setting.words != nullptr && index <= static_cast<int>(setting.highest); ++index) {
+    if (word == setting.words[index]) return set_setting(settings, setting.name, static_cast<float>(index));
+    known.append(index > 0 ? ", " : "").append(setting.words[index]);
+  }
+  throw std::invalid_argument(std::string(setting.name) + " takes " + known + (has_auto ? " or auto" : "") +
+                              ", not '" + word + "'");
+}
+
 // What became of a job: RELUME_OK, or a positive status.
 struct Outcome {
   relume_status status = RELUME_OK;

@@ -75,7 +75,7 @@ relume_status relume_model_synthesize(const char* topology, uint32_t seed, relum
 
 relume_status relume_model_chain(const relume_model* const* models, uint32_t count, relume_model** chain) {
   return make_handle(chain, [&] {
-    pass::check_range("count", count, 1, pass::Models::most);
+    pass::check_range("the number of models", count, 1, pass::Models::most);
     pass::Models all{.light = built_in_light};
     for (const relume_model* model : std::span(&required(models, "models"), count)) {
       std::ranges::copy(required(model, "a model").models.list, std::back_inserter(all.list));

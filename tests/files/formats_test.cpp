@@ -89,6 +89,20 @@ TEST_F(Formats, ThoseThatAreOnlyReadGiveLight) {
               testing::IsSupersetOf({testing::FloatNear(4, 0.01F), testing::FloatNear(0.25F, 0.01F)}));
 }
 
+TEST_F(Formats, PfmRowsRunFromTheBottomInEitherByteOrder) {
+  using namespace std::literals;
+  const auto read = [&](const std::string& content) {
+    test::save(folder / "a.pfm", content);
+    return values_of(read_picture(folder / "a.pfm"));
+  };
+  EXPECT_THAT(read("Pf\n1 2\n-1.0\n\0\0\x80\x3E\0\0\0\x40"s),
+              testing::ElementsAre(2, 2, 2, 1, 0.25, 0.25, 0.25, 1));
+  EXPECT_THAT(read("PF\r\n1 1\r\n1\r\n\x40\0\0\0\x3E\x80\0\0\x41\x20\0\0"s),
+              testing::ElementsAre(2, 0.25, 10, 1));
+  EXPECT_THAT(test::failure_of([&] { read("PF\n1 1\n1\n12345678"); }), HasSubstr("cut off"));
+  EXPECT_THAT(test::failure_of([&] { read("PF\n1 x\n1\n"); }), HasSubstr("no size"));
+}
+
 TEST_F(Formats, AFileCutInHalfIsAnError) {
   for (const Format& format : formats()) {
     if (format.encode == nullptr) continue;

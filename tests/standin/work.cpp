@@ -1,5 +1,5 @@
 // The entry points that put work on a stream.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

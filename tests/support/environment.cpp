@@ -1,5 +1,7 @@
 #include "support/environment.hpp"
 
+#include <gmock/gmock.h>
+
 #include <cstdlib>
 #include <sstream>
 
@@ -28,9 +30,8 @@ bool is_required(std::string_view need) {
   std::istringstream words(list != nullptr ? list : "");
   bool named = false;
   for (std::string word; std::getline(words, word, ',');) {
-    if (word != "cuda" && word != "radeon" && word != "vulkan" && word != "wine") {
-      ADD_FAILURE() << "RELUME_TEST_REQUIRE: '" << word << "' is none of cuda, radeon, vulkan, wine";
-    }
+    EXPECT_THAT(word, testing::AnyOfArray({"cuda", "python", "radeon", "vapoursynth", "vulkan", "wine"}))
+        << "in RELUME_TEST_REQUIRE";
     named = named || word == need;
   }
   return named;

@@ -1,5 +1,5 @@
 // The layer's search for the scene's depth, in a program that draws three others.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <cstring>

@@ -63,7 +63,6 @@ Picture decode_by_ffmpeg(const StoredPicture& file, const std::string& codec, bo
 Picture decode_pnm(const StoredPicture& file) {
   return decode_by_ffmpeg(file, file.bytes()[1] == '7' ? "pam" : "ppm");
 }
-Picture decode_pfm(const StoredPicture& file) { return decode_by_ffmpeg(file, "pfm", true); }
 
 Picture decode_tga(const StoredPicture& file) {
   checked_size(little_endian.get(file.bytes(), 12, 2), little_endian.get(file.bytes(), 14, 2));

@@ -32,6 +32,7 @@ std::string encode_avif(const Picture& picture);
 
 Picture decode_jxr(const StoredPicture& file);
 
+Picture decode_pfm(const StoredPicture& file);
 Picture decode_radiance(const StoredPicture& file);
 
 // These run the user's ffmpeg.
@@ -43,7 +44,6 @@ std::string encode_bmp(const Picture& picture);
 Picture decode_dpx(const StoredPicture& file);
 std::string encode_dpx(const Picture& picture);
 Picture decode_pnm(const StoredPicture& file);
-Picture decode_pfm(const StoredPicture& file);
 
 [[noreturn]] inline void fail_as_cut_off() { fail(Fault::format, "the file is cut off"); }
 

@@ -1,6 +1,6 @@
 #include "model/formats/safetensors.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
