@@ -44,7 +44,7 @@ if(NOT WIN32)
   include(cmake/install.cmake)
 endif()
 
-include(cmake/precompiled.cmake)
+include(cmake/first_build.cmake)
 
 if(RELUME_TESTS AND WIN32)
   add_subdirectory(tests/d3d12/programs)

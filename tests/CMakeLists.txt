@@ -10,12 +10,13 @@ target_link_libraries(relume_test_support PUBLIC relume_base GTest::gtest GTest:
 function(relume_add_tests name)
   cmake_parse_arguments(ARG ONLY_ARRANGES "" "SOURCES;LIBRARIES;PROPERTIES" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
-  target_compile_options(test_${name} PRIVATE $<IF:$<BOOL:${ARG_ONLY_ARRANGES}>,-O0,-O1>)
-  target_link_libraries(test_${name} PRIVATE relume_test_support GTest::gtest_main ${ARG_LIBRARIES})
-  list(LENGTH ARG_SOURCES files)
-  if(files GREATER 3)
-    relume_precompile(test_${name} gmock/gmock.h)
+  if(ARG_ONLY_ARRANGES)
+    target_compile_options(test_${name} PRIVATE -O0)
+  else()
+    target_compile_options(test_${name} PRIVATE -O1)
   endif()
+  target_link_libraries(test_${name} PRIVATE relume_test_support GTest::gtest_main ${ARG_LIBRARIES})
+  relume_precompile(test_${name} gmock/gmock.h)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES LABELS ${name}
                        ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache ${ARG_PROPERTIES})

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* manifest = "vulkan/implicit_layer.d/relume.json";
 
-struct Arguments {
+struct RunArguments {
   hosts::Settings settings;
   std::vector<std::string> given;  // the names of the settings that the command line sets
   std::vector<std::string> models;
@@ -38,7 +38,7 @@ struct Arguments {
 };
 
 // The layer reads its overrides from the environment, which also reaches the programs that a launcher starts.
-void export_settings(Arguments& arguments, const CLI::App& command) {
+void export_settings(RunArguments& arguments, const CLI::App& command) {
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() > 0) arguments.given.push_back(option->get_name());
   }
@@ -88,7 +88,7 @@ void enable_layer() {
 }  // namespace
 
 void add_run_command(CLI::App& app) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   hosts::Settings& settings = arguments->settings;
   CLI::App& command =
       *app.add_subcommand("run", "Start a Vulkan or OpenGL program with the pass on its frames");

@@ -13,7 +13,7 @@
 namespace relume::cli {
 namespace {
 
-struct Arguments {
+struct SetupArguments {
   std::string folder;
   std::string model;
   std::string name;
@@ -40,7 +40,7 @@ std::filesystem::path find_proxy() {
 }  // namespace
 
 void add_setup_commands(CLI::App& app) {
-  const auto given = std::make_shared<Arguments>();
+  const auto given = std::make_shared<SetupArguments>();
   const auto add = [&](const char* name, const char* description) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, description);
     command.add_option("GAME_DIR", given->folder, "The folder of the game's program")->required();

@@ -33,6 +33,8 @@ if(NOT WIN32)
   pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libavif libjxl libjxl_threads libjxr)
   target_sources(relume_pictures PRIVATE formats/avif.cpp formats/jxl.cpp formats/jxr.cpp)
   target_link_libraries(relume_pictures PRIVATE PkgConfig::CODECS)
+  # Their libraries' macros must reach no other file.
+  set_source_files_properties(formats/avif.cpp formats/jxl.cpp formats/jxr.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 add_library(relume_files STATIC

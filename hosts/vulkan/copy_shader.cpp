@@ -3,11 +3,11 @@
 namespace relume::vulkan {
 namespace {
 
-constexpr std::uint32_t code[] = {
+constexpr std::uint32_t copy_code[] = {
 #include "copy.comp.inc"
 };
 
-struct Arguments {
+struct CopyArguments {
   VkExtent2D size;
   std::uint32_t left;
   VkBool32 restores;
@@ -45,10 +45,10 @@ const char* CopyShader::obstacle(const Gpu& gpu, const VkSwapchainCreateInfoKHR&
 
 CopyShader::CopyShader(const Gpu& gpu, std::span<const VkImage> images, VkFormat format, VkExtent2D extent)
     : extent_(extent),
-      shader_(gpu.device, code,
+      shader_(gpu.device, copy_code,
               {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
                VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER},
-              sizeof(Arguments)) {
+              sizeof(CopyArguments)) {
   const DeviceCalls& vk = gpu.device;
   for (VkImage image : images) {
     views_.push_back(make(vk.handle, vk.CreateImageView, vk.DestroyImageView,
@@ -65,7 +65,7 @@ void CopyShader::record(Recording recording, Direction direction, std::uint32_t 
                         std::uint32_t left) const {
   const Shader::Binding view{.image = {VK_NULL_HANDLE, views_.at(image).get(), VK_IMAGE_LAYOUT_GENERAL}};
   const Shader::Binding texels{.texels = buffer};
-  const Arguments arguments{extent_, left, direction == Direction::restore};
+  const CopyArguments arguments{extent_, left, direction == Direction::restore};
   shader_.record(recording, {view, view, texels, texels}, &arguments, {extent_.width - left, extent_.height});
 }
 

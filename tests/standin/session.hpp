@@ -1,5 +1,6 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <string>
@@ -55,4 +56,4 @@ class SharedFile {
 
 #define SKIP_UNLESS_STANDIN_PLAYS(architecture)       \
   if (!relume::test::StandIn::can_play(architecture)) \
-  SKIP_OR_FAIL("radeon", std::string("this build has no kernels for ") + (architecture))
+  SKIP_OR_FAIL("radeon", fmt::format("this build has no kernels for {}", architecture))

@@ -3,11 +3,11 @@
 namespace relume::vulkan {
 namespace {
 
-constexpr std::uint32_t code[] = {
+constexpr std::uint32_t depth_code[] = {
 #include "depth.comp.inc"
 };
 
-struct Arguments {
+struct DepthArguments {
   VkExtent2D size;
   Size area;
   VkBool32 is_upside_down;
@@ -16,7 +16,10 @@ struct Arguments {
 }  // namespace
 
 Shader make_depth_shader(const DeviceCalls& vk) {
-  return {vk, code, {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}, sizeof(Arguments)};
+  return {vk,
+          depth_code,
+          {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+          sizeof(DepthArguments)};
 }
 
 void DepthReader::record(VkCommandBuffer commands, const SceneDepth& depth, VkBuffer buffer,
@@ -29,7 +32,7 @@ void DepthReader::record(VkCommandBuffer commands, const SceneDepth& depth, VkBu
     vk_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                            0, 1, &memory, 0, nullptr, 0, nullptr);
   };
-  const Arguments arguments{pixels, depth.area, depth.is_upside_down ? VK_TRUE : VK_FALSE};
+  const DepthArguments arguments{pixels, depth.area, depth.is_upside_down ? VK_TRUE : VK_FALSE};
   barrier();
   depth.shader->record({commands, descriptors_.get()},
                        {{.image = {VK_NULL_HANDLE, copy_->view(), DepthCopy::layout}},

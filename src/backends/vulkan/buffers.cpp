@@ -7,8 +7,8 @@
 namespace relume::vulkan::compute {
 namespace {
 
-constexpr VkBufferUsageFlags copies = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-constexpr VkBufferUsageFlags shaders =
+constexpr VkBufferUsageFlags for_copies = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+constexpr VkBufferUsageFlags for_shaders =
     VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
 constexpr VkMemoryPropertyFlags mappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -44,7 +44,7 @@ std::shared_ptr<Allocation> Buffers::make_allocation(std::size_t bytes, bool is_
   allocation->buffer = make(vk.handle, vk.CreateBuffer, vk.DestroyBuffer,
                             {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                              .size = round_up<std::size_t>(std::max<std::size_t>(bytes, 1), 16),
-                             .usage = is_staging ? copies : copies | shaders},
+                             .usage = is_staging ? for_copies : for_copies | for_shaders},
                             action.c_str());
   VkMemoryRequirements needs{};
   vk.GetBufferMemoryRequirements(vk.handle, allocation->buffer.get(), &needs);
@@ -104,7 +104,8 @@ Memory Buffers::borrow(VkBuffer buffer, std::size_t bytes) {
 }
 
 Memory Buffers::import(const ExternalMemory& memory) {
-  const auto allocation = std::make_shared<Allocation>(import_buffer(*context_, memory, copies | shaders));
+  const auto allocation =
+      std::make_shared<Allocation>(import_buffer(*context_, memory, for_copies | for_shaders));
   return enter(on_device_, address_of(allocation->buffer.get()),
                {allocation->buffer.get(), memory.bytes, true}, allocation);
 }
