@@ -30,7 +30,8 @@ def after(instruction: Instruction, lanes: Lanes) -> Lanes:
 
     saves = "saveexec" in instruction.name
     copies_all = not lanes.narrowed and (saves or sources == ["exec_lo"])
-    saved_in = lanes.saved_in | {target} if reads_saved or copies_all else lanes.saved_in - {target}
+    passes_on = reads_saved and instruction.name != "s_and_b32"  # which leaves only the lanes that go on
+    saved_in = lanes.saved_in | {target} if passes_on or copies_all else lanes.saved_in - {target}
     return Lanes(lanes.narrowed or saves, saved_in)
 
 

@@ -21,7 +21,7 @@ from .walk import ARGUMENTS_ADDRESS, walk
 
 LIBRARIES = Path(".deps/mesa/usr/lib/x86_64-linux-gnu").absolute()
 SHIM_NAMES = {"gfx1201": "gfx1201", "gfx1100": "navi31", "gfx1030": "navi21"}
-RX_6800_XT = Card("RX 6800 XT", "gfx1030", 144, 2.25, {})
+RX_6800_XT = Card("RX 6800 XT", "gfx1030", 144, 2.25, {}, vgprs=1024)
 
 
 def compile_for(architecture: str, build: Path, size: str) -> subprocess.CompletedProcess[str]:
@@ -99,7 +99,7 @@ def main() -> None:
             arguments = bytes.fromhex(text)
             path = list(walk(kernels[name], arguments, first_registers(kernels[name], arguments)))
             # Without matrices RADV takes waves of 64, whose instructions take two cycles: the same in all.
-            costs[name].add_launch(card, path, int(groups) * int(threads) // 32)
+            costs[name].add_launch(card, kernels[name], path, int(groups), int(threads))
         print_costs(card, costs)
     if spilling:
         raise SystemExit("these spill: " + ", ".join(spilling))

@@ -1,4 +1,4 @@
-"""The machine-code check must find faults that are put there, and the walk must count a loop's trips."""
+"""The check must find faults that are put there, and the estimate must count trips and stalls."""
 
 import dataclasses
 import struct
@@ -8,7 +8,9 @@ import unittest
 from pathlib import Path
 
 from bench.radeon.check import faults_of
-from bench.radeon.code_object import Kernel, read_kernels
+from bench.radeon.code_object import Instruction, Kernel, read_kernels
+from bench.radeon.lanes import run_narrowed
+from bench.radeon.stalls import cycles_with_stalls, stretches_of
 from bench.radeon.walk import walk
 
 SOURCE = """
@@ -70,6 +72,35 @@ def compile_for(architecture: str) -> dict[str, Kernel]:
             ["clang++-22", *flags, f"--offload-arch={architecture}", source, "-o", output], check=True
         )
         return {kernel.name: kernel for kernel in read_kernels(output)}
+
+
+def listing(*lines: str) -> list[Instruction]:
+    return [Instruction(4 * index, *line.partition(" ")[::2]) for index, line in enumerate(lines)]
+
+
+class Listings(unittest.TestCase):
+    def test_waves_hide_each_others_loads(self) -> None:
+        def cycles(lines: list[str], waves: int, resident: int) -> int:
+            stretches = stretches_of(listing(*lines), lambda each: 10 * each.is_vector, 100)
+            return cycles_with_stalls(stretches, waves, resident)
+
+        for one_left, none_left in (
+            ("s_waitcnt vmcnt(1)", "s_waitcnt vmcnt(0) lgkmcnt(0)"),
+            ("s_wait_loadcnt_dscnt 0x100", "s_wait_loadcnt 0x0"),
+        ):
+            load = "global_load_b32"
+            in_turn = [load, none_left, "v_add", load, none_left, "v_add"]
+            assert cycles(in_turn, 1, 1) == 220
+            assert cycles([load, load, one_left, "v_add", none_left, "v_add"], 1, 1) == 120
+            assert cycles([load, "v_add", load, one_left, "v_add"], 1, 1) == 110
+            assert cycles(in_turn, 2, 1) == 440
+            assert cycles(in_turn, 2, 2) == 230
+
+    def test_a_branch_may_narrow_the_lanes_in_three_steps(self) -> None:
+        branch = ["s_mov_b32 s1, exec_lo", "s_and_b32 s2, s1, s9", "s_mov_b32 exec_lo, s2", "v_wmma_inside"]
+        after = ["s_or_b32 exec_lo, exec_lo, s1", "v_wmma_after", "s_endpgm"]
+        narrowed = run_narrowed(Kernel("", 0, 0, 0, 0, 0, listing(*branch, *after)))
+        assert [each.name for each in narrowed if each.is_matrix] == ["v_wmma_inside"]
 
 
 class Tools(unittest.TestCase):
