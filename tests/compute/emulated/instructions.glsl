@@ -5,12 +5,14 @@
 shared uint wires[512];
 shared float wired_a[16][16][16], wired_b[16][16][16];  // for each wave
 
-uint from_lane(uint value, uint lane_mask) {
+uint of_lane(uint value, uint lane) {
   barrier();
   wires[gl_LocalInvocationIndex] = value;
   barrier();
-  return wires[gl_LocalInvocationIndex ^ lane_mask];
+  return wires[gl_LocalInvocationIndex / 32 * 32 + lane];
 }
+
+uint from_lane(uint value, uint lane_mask) { return of_lane(value, gl_LocalInvocationIndex % 32 ^ lane_mask); }
 
 uint same_in_wave(uint value) { return value; }
 

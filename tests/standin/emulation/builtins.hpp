@@ -143,6 +143,11 @@ RELUME_PORTABLE std::uint32_t __builtin_amdgcn_permlanex16(std::uint32_t /*old*/
   return relume::emulation::read_lane(value, (~lane & 16) + pick);
 }
 
+// The address counts bytes, with a word for each lane.
+RELUME_PORTABLE int __builtin_amdgcn_ds_bpermute(int address, int value) {
+  return relume::emulation::read_lane(value, address / 4 % relume::emulation::wave_size);
+}
+
 // Only row_xmask, on all rows and banks.
 RELUME_PORTABLE int __builtin_amdgcn_update_dpp(int /*old*/, int value, int control, int rows, int banks,
                                                 bool) {

@@ -11,8 +11,7 @@ using GlobalAttention = GlobalAttentionDesign<family>;
 // Queries go to a map. Keys and values are written as matrices, which global_attention streams like weights.
 RELUME_DEVICE void make_global_head(Team<GlobalHeads>& team, const NetworkArguments& maps) {
   const Tokens tokens = tokens_in_order(maps.tiling, team.tile);
-  const auto qkv =
-      multiply_pages<GlobalHeads::Page>(team, MapTile(maps.input, tokens), GlobalHeads::channels, {});
+  const auto qkv = multiply_pages<GlobalHeads::Page>(team, maps, tokens, GlobalHeads::channels, {});
   const Head head = make_head(qkv, global_query_scale * team.next_page<GlobalHeads::TauPage>().tau);
   MapTile(maps.output, tokens).write(team.slice * head_width, head.queries);
   if (team.tile >= maps.work.tiles) return;

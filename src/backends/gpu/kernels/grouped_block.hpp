@@ -47,10 +47,13 @@ class GroupedBlock {
   }
 
   RELUME_DEVICE void run_groups() {
+    // RDNA3 pays for each reading of the input, most where it is bytes, and has the registers to read it
+    // less.
+    constexpr int part = family != Family::rdna3 ? hidden_at_a_time : Channels == 256 ? 128 : 64;
     const auto x = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += 32) {
       const auto& page = team_.template next_page<typename Design::GroupPage>();
-      branch_.write(first_ + channel, to_e4m3(feed_forward(x, page, Sums<32>{})));
+      branch_.write(first_ + channel, to_e4m3(feed_forward<part>(x, page, Sums<32>{})));
     }
   }
 

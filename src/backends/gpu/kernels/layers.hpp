@@ -11,7 +11,7 @@ template <int Part = hidden_at_a_time, class Input, class Weights, int Channels>
 RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights, Sums<Channels> sums) {
   const auto add_part = [&](int first) {
     const auto hidden = activate(product(x, outputs_of<Part>(weights.expand, first)));
-    sums = multiply_add(to_e4m3(hidden), inputs_of<Part>(weights.contract, first), sums);
+    sums = multiply_add(to_e4m3<Overflow::above>(hidden), inputs_of<Part>(weights.contract, first), sums);
   };
   if constexpr (hidden_width <= 2 * Part) {
     RELUME_UNROLLED(int first = 0; first < hidden_width; first += Part) add_part(first);
@@ -46,21 +46,38 @@ RELUME_DEVICE Codes<head_width> window_attention(const Team<Design>& team, const
   return to_e4m3(product(small_to_e4m3(divide(weights, token_sums(weights))), window.values));
 }
 
-// sums + input times the team's next pages. Each part of the input is read a page ahead of its use.
-template <class Page, class Design, class Input>
-RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const Input& input, int inputs,
-                                                 Sums<Page::outputs> sums) {
-  constexpr int part = Page::inputs;
-  auto even = input.template read<part>(0);
-  RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
-    Codes<part> odd;
-    sums = multiply_add(even, team.template next_page<Page>(), sums,
-                        [&] { odd = input.template read<part>(first + part); });
-    sums = multiply_add(odd, team.template next_page<Page>(), sums, [&] {
-      if (first + 2 * part < inputs) even = input.template read<part>(first + 2 * part);
-    });
+template <Entry entry>
+RELUME_DEVICE auto input_of(const NetworkArguments& maps, const Tokens& tokens) {
+  if constexpr (entry == Entry::merge) {
+    return CoarseTile::to_read(maps.input, tokens);
+  } else {
+    return MapTile(maps.input, tokens);
   }
-  return sums;
+}
+
+// sums + the input map times the team's next pages. Each part of the input is read ahead of its use.
+template <class Page, Entry entry = Entry::plain, class Design>
+RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const NetworkArguments& maps,
+                                                 const Tokens& tokens, int inputs, Sums<Page::outputs> sums) {
+  constexpr int part = Page::inputs;
+  if constexpr (is_radeon(family)) {
+    // Clearing the absent tokens' sums once is cheaper than a branch around every read.
+    const Code* weights = team.template next_page<Page>(inputs / part).values;
+    multiply_ahead(sums, input_of<entry>(maps, all_present(tokens)), weights, inputs);
+    return zero_if_absent(sums, tokens);
+  } else {
+    const auto input = input_of<entry>(maps, tokens);
+    auto even = input.template read<part>(0);
+    RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
+      Codes<part> odd;
+      sums = multiply_add(even, team.template next_page<Page>(), sums,
+                          [&] { odd = input.template read<part>(first + part); });
+      sums = multiply_add(odd, team.template next_page<Page>(), sums, [&] {
+        if (first + 2 * part < inputs) even = input.template read<part>(first + 2 * part);
+      });
+    }
+    return sums;
+  }
 }
 
 }  // namespace relume::gpu

@@ -46,6 +46,23 @@ RELUME_DEVICE Tokens tokens_in_order(const Tiling& tiling, int tile) {
   return tokens;
 }
 
+// The first token takes the place of each absent one.
+RELUME_DEVICE Tokens all_present(Tokens tokens) {
+  RELUME_UNROLLED(int cell = 0; cell < cells; ++cell) {
+    if (!tokens.present[cell]) tokens.x[cell] = tokens.y[cell] = 0;
+    tokens.present[cell] = true;
+  }
+  return tokens;
+}
+
+template <class Tile>
+RELUME_DEVICE Tile zero_if_absent(Tile tile, const Tokens& tokens) {
+  for_each_run<Tile::chunks * chunk_channels>([&](int chunk, int row) {
+    if (!tokens.present[row / cell_tokens]) tile.runs[chunk][row] = {};
+  });
+  return tile;
+}
+
 RELUME_DEVICE std::uint32_t index_of(const Map& map, int x, int y) {
   return static_cast<std::uint32_t>(y * map.width + x);
 }
@@ -56,8 +73,8 @@ class MapAddresses {
   RELUME_DEVICE MapAddresses(const Map& map, const Tokens& tokens)
       : plane_bytes_(index_of(map, 0, map.height) * chunk_channels) {
     RELUME_UNROLLED(int cell = 0; cell < cells; ++cell) {
-      first_[cell] = map.bytes + offset_in_plane(cell_tokens, index_of(map, tokens.x[cell], tokens.y[cell]),
-                                                 lane_run(), 0);
+      first_[cell] = {map.bytes, offset_in_plane(cell_tokens, index_of(map, tokens.x[cell], tokens.y[cell]),
+                                                 lane_run(), 0)};
       present_[cell] = tokens.present[cell];
     }
   }
@@ -67,16 +84,17 @@ class MapAddresses {
   RELUME_DEVICE void for_each(int first_channel, Visit visit) const {
     RELUME_UNROLLED(int cell = 0; cell < cells; ++cell) {
       if (!present_[cell]) continue;
-      std::uint8_t* address = first_[cell] + static_cast<std::uint64_t>(
-                                                 static_cast<std::uint32_t>(first_channel) / chunk_channels) *
-                                                 plane_bytes_;
-      RELUME_UNROLLED(int chunk = 0; chunk < Count / chunk_channels; ++chunk, address += plane_bytes_)
-      visit(address, chunk, cell);
+      std::uint8_t* plane =
+          first_[cell].base +
+          static_cast<std::uint64_t>(static_cast<std::uint32_t>(first_channel) / chunk_channels) *
+              plane_bytes_;
+      RELUME_UNROLLED(int chunk = 0; chunk < Count / chunk_channels; ++chunk, plane += plane_bytes_)
+      visit(first_[cell].in(plane), chunk, cell);
     }
   }
 
  private:
-  std::uint8_t* first_[cells];
+  LaneAddress first_[cells];
   bool present_[cells];
   std::uint32_t plane_bytes_;
 };
@@ -210,11 +228,7 @@ RELUME_DEVICE void write_head(const Map& map, const Tokens& tokens, const Halves
 // The mean of each 2 x 2 square of a window, in all four of its tokens; zero outside the grid.
 template <int Channels>
 RELUME_DEVICE Codes<Channels> pool(const Sums<Channels>& raw, const Tokens& tokens) {
-  Codes<Channels> means = to_e4m3(mean_of_squares(raw));
-  for_each_run<Channels>([&](int chunk, int row) {
-    if (!tokens.present[row / cell_tokens]) means.runs[chunk][row] = {};
-  });
-  return means;
+  return zero_if_absent(to_e4m3(mean_of_squares(raw)), tokens);
 }
 
 }  // namespace relume::gpu

@@ -20,11 +20,7 @@ RELUME_DEVICE void project_slice(Team<Project>& team, const NetworkArguments& ma
     sums = scale(MapTile(maps.skip, tokens).read<slice>(first),
                  reinterpret_cast<const Gains<family, slice>*>(maps.skip_gains)[team.slice]);
   }
-  if constexpr (entry == Entry::merge) {
-    sums = multiply_pages<Project::Page>(team, CoarseTile::to_read(maps.input, tokens), maps.inputs, sums);
-  } else {
-    sums = multiply_pages<Project::Page>(team, MapTile(maps.input, tokens), maps.inputs, sums);
-  }
+  sums = multiply_pages<Project::Page, entry>(team, maps, tokens, maps.inputs, sums);
   if (maps.activates) sums = activate(sums);
   MapTile(maps.output, tokens).write(first, to_e4m3(sums));
   if (pools) CoarseTile::to_write(maps.pooled, tokens).write(first, pool(sums, tokens));

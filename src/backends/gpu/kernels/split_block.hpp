@@ -10,8 +10,8 @@ using SplitAttention = SplitAttentionDesign<family>;
 
 RELUME_DEVICE void split_group(Team<SplitGroups>& team, const NetworkArguments& maps) {
   const Tokens tokens = tokens_in_order(maps.tiling, team.tile);
-  const auto mixed = to_e4m3(
-      multiply_pages<SplitGroups::MixPage>(team, MapTile(maps.input, tokens), SplitGroups::channels, {}));
+  const auto mixed =
+      to_e4m3(multiply_pages<SplitGroups::MixPage>(team, maps, tokens, SplitGroups::channels, {}));
   Sums<SplitGroups::slice> sums{};
   RELUME_ROLLED(int first = 0; first < SplitGroups::hidden; first += hidden_width) {
     sums = feed_forward(mixed, team.next_page<SplitGroups::HiddenPage>(), sums);
@@ -21,8 +21,7 @@ RELUME_DEVICE void split_group(Team<SplitGroups>& team, const NetworkArguments& 
 
 RELUME_DEVICE void split_head(Team<SplitAttention>& team, const NetworkArguments& maps) {
   const Tokens tokens = tokens_of_window(maps.tiling, team.tile);
-  const auto qkv =
-      multiply_pages<SplitAttention::Page>(team, MapTile(maps.input, tokens), SplitAttention::channels, {});
+  const auto qkv = multiply_pages<SplitAttention::Page>(team, maps, tokens, SplitAttention::channels, {});
   const auto attended = window_attention(team, qkv, team.next_page<HeadConstants<family>>(), team.memory());
   MapTile(maps.output, tokens).write(team.slice * head_width, attended);
 }

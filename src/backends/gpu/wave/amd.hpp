@@ -26,11 +26,35 @@ RELUME_DEVICE void sync_workgroup() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
 }
 
+// The compiler moves no instruction across this.
+RELUME_DEVICE void keep_order() { __builtin_amdgcn_sched_barrier(0); }
+
+// Loads and stores can add a lane's offset to a scalar address by themselves. Seeing both, the compiler would
+// add them first, and then pay for each later step in vector instructions.
+RELUME_DEVICE void* add_at_access(const void* common, std::uint32_t& own) {
+  hide(own);
+  return hidden_address(common) + own;
+}
+
+// A lane's place in the first of several planes. `in(base + n)` is the place n bytes on, for an n that lanes
+// share.
+struct LaneAddress {
+  std::uint8_t* base;
+  mutable std::uint32_t offset;
+
+  RELUME_DEVICE void* in(const std::uint8_t* moved_base) const { return add_at_access(moved_base, offset); }
+};
+
 // Each hexadecimal digit of `picks` chooses a byte: 0 to 3 from `low`, 4 to 7 from `high`.
 RELUME_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t picks) {
   const std::uint32_t spread =
       (picks & 0xF) | (picks & 0xF0) << 4 | (picks & 0xF00) << 8 | (picks & 0xF000) << 12;
   return __builtin_amdgcn_perm(high, low, spread);
+}
+
+// In each half of a word, moves bits 14 to 8 down by one.
+RELUME_DEVICE std::uint32_t lower_below_signs(std::uint32_t word) {
+  return bits_as<std::uint32_t>(bits_as<Vector<std::int16_t, 2>>(word) >> 1) & 0xBF80BF80;
 }
 
 // From the lane that holds the token's other run. Allowing it to be inactive spares a move.
@@ -81,18 +105,25 @@ RELUME_DEVICE Pair without_nan(Pair value) {
 
 // Sums of E4M3 products cannot overflow binary32, so there is nothing to guard against.
 RELUME_DEVICE Pair safe_to_activate(Pair value) { return value; }
-RELUME_DEVICE Pair safe_factor(float factor) { return Pair(factor); }
+
+// Two products issue together only from registers of different banks, which neighbours are.
+RELUME_DEVICE Pair to_factors(float factor) {
+  Vector<float, 2> both = factor;
+  hide(both);
+  return {both.x, both.y};
+}
+RELUME_DEVICE Pair safe_factor(float factor) { return to_factors(factor); }
 
 // The function of numerics/nonlinear.hpp without leaving binary32: beside 8192, a float's last place is
-// that of a half beside 1, so the multiply-add rounds as it should.
+// that of a half beside 1, so the multiply-add rounds as it should. The shift turns the rest of `moved`
+// into the difference between the two formats' exponents.
 template <class Form>
 RELUME_DEVICE Pair exponential_of(Pair score) {
-  constexpr float moved = 8192 - 1;
+  constexpr float moved = 8192 - 1 + (127.0F - 15) / (1 << Form::shift);
   const auto one = [](float value) {
     const float line = __builtin_amdgcn_fmed3f(__builtin_fmaf(value, Form::slope, Form::offset + moved),
                                                Form::lowest + moved, Form::highest + moved);
-    constexpr std::uint32_t half_to_float_exponent = (127U - 15U) << 23;
-    return bits_as<float>((bits_as<std::uint32_t>(line) << (13 + Form::shift)) + half_to_float_exponent);
+    return bits_as<float>(bits_as<std::uint32_t>(line) << (13 + Form::shift));
   };
   return {one(score.low), one(score.high)};
 }

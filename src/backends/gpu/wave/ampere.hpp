@@ -6,12 +6,13 @@
 // Ampere: the FP16 instruction on E4M3 values.
 namespace relume::gpu::wave {
 
-template <bool MayOverflow>
+template <Overflow overflow>
 RELUME_DEVICE Operand encode(const Run& run) {
   Operand operand;
   RELUME_UNROLLED(int pair = 0; pair < run_pairs; ++pair) {
     const Pair value = run.pairs[pair];
-    operand.at[pair] = round_to_e4m3(MayOverflow ? clamp_magnitude(value, Pair(largest_e4m3)) : value).bits;
+    operand.at[pair] =
+        round_to_e4m3(overflow == Overflow::none ? value : clamp_magnitude(value, Pair(largest_e4m3))).bits;
   }
   return operand;
 }

@@ -16,8 +16,7 @@
 namespace relume::gpu::wave {
 
 inline constexpr int inputs_at_a_time = 32;
-// RDNA3 pays in vector instructions for each reading of the input, and has the registers to read it less.
-inline constexpr int hidden_at_a_time = family == Family::rdna3 ? 64 : 32;
+inline constexpr int hidden_at_a_time = 32;
 
 template <bool FromZero, int Inputs, int Outputs, class Matrix, class Meanwhile>
 RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, const Matrix& right,
@@ -28,6 +27,9 @@ RELUME_DEVICE void multiply(Sums<Outputs>& sums, const Codes<Inputs>& left, cons
       multiply_codes(sums.runs[output], left.runs[input], right.square(input, output));
     }
   }
+#if defined(RELUME_FAMILY_RDNA3)
+  keep_order();  // or the next product's weights are loaded too, and the registers run out
+#endif
 }
 
 // Here a kernel starts only when its predecessor has ended.
@@ -57,10 +59,11 @@ class Team {
 
   RELUME_DEVICE constexpr bool go_to_next_tile() const { return false; }
 
+  // The first of `count` that lie in a row.
   template <class Page>
-  RELUME_DEVICE const Page& next_page() {
+  RELUME_DEVICE const Page& next_page(int count = 1) {
     const auto* page = reinterpret_cast<const Page*>(next_page_);
-    next_page_ += sizeof(Page);
+    next_page_ += count * sizeof(Page);
     return *page;
   }
 

@@ -18,18 +18,18 @@ RELUME_DEVICE Sums<Channels> transform(Sums<Channels> sums, Function function) {
   return sums;
 }
 
-template <int Channels, bool MayOverflow = true>
+template <Overflow overflow = Overflow::either, int Channels>
 RELUME_DEVICE Codes<Channels> to_e4m3(const Sums<Channels>& sums) {
   Codes<Channels> codes;
   for_each_run<Channels>(
-      [&](int chunk, int row) { codes.runs[chunk][row] = encode<MayOverflow>(sums.runs[chunk][row]); });
+      [&](int chunk, int row) { codes.runs[chunk][row] = encode<overflow>(sums.runs[chunk][row]); });
   return codes;
 }
 
 // For values that cannot reach 448.
 template <int Channels>
 RELUME_DEVICE Codes<Channels> small_to_e4m3(const Sums<Channels>& sums) {
-  return to_e4m3<Channels, false>(sums);
+  return to_e4m3<Overflow::none>(sums);
 }
 
 template <int Channels>
@@ -154,7 +154,8 @@ RELUME_DEVICE PerToken token_sums(const Sums<Channels>& sums) {
 // The divisors must be positive and finite.
 template <int Channels>
 RELUME_DEVICE Sums<Channels> divide(const Sums<Channels>& sums, const PerToken& divisors) {
-  return transform(sums, [&](Pair value, int row) { return value * Pair(reciprocal(divisors.of[row])); });
+  return transform(sums,
+                   [&](Pair value, int row) { return value * to_factors(reciprocal(divisors.of[row])); });
 }
 
 // Scales each token's vector to a length. A vector of zeros stays zeros.

@@ -29,8 +29,7 @@ RELUME_DEVICE Operand from_bytes(const ByteRun& bytes) {
   Operand operand;
   RELUME_UNROLLED(int pair = 0; pair < run_pairs; ++pair) {
     const std::uint32_t high = pick_bytes(bytes.at[pair / 2], 0, pair % 2 == 0 ? 0x1404 : 0x3424);
-    operand.at[pair] =
-        (HalfPair::from_bits((high >> 1 & 0x3F803F80) | (high & 0x80008000)) * HalfPair(256.0F)).bits;
+    operand.at[pair] = (HalfPair::from_bits(lower_below_signs(high)) * HalfPair(256.0F)).bits;
   }
   return operand;
 }

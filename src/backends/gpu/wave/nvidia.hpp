@@ -24,6 +24,21 @@ RELUME_DEVICE std::uint32_t pick_bytes(std::uint32_t low, std::uint32_t high, st
   return __byte_perm(low, high, picks);
 }
 
+// A lane's place in the first of several planes. `in(base + n)` is the place n bytes on, for an n that lanes
+// share.
+struct LaneAddress {
+  std::uint8_t* base;
+
+  LaneAddress() = default;
+  RELUME_DEVICE LaneAddress(std::uint8_t* plane, std::uint32_t offset) : base(plane + offset) {}
+  RELUME_DEVICE static void* in(std::uint8_t* moved_base) { return moved_base; }
+};
+
+// In each half of a word, moves bits 14 to 8 down by one.
+RELUME_DEVICE std::uint32_t lower_below_signs(std::uint32_t word) {
+  return (word >> 1 & 0x3F803F80) | (word & 0x80008000);
+}
+
 RELUME_DEVICE float reciprocal(float value) {
   asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
   return value;
@@ -77,6 +92,8 @@ RELUME_DEVICE Pair without_nan(Pair value) { return minimum(value, Pair(0.0F)) +
 
 // Half sums can overflow, and the activation of minus infinity is NaN. From -4 down it is zero anyway.
 RELUME_DEVICE Pair safe_to_activate(Pair value) { return maximum(value, Pair(-4.0F)); }
+
+RELUME_DEVICE Pair to_factors(float factor) { return Pair(factor); }
 
 // Neither zero nor infinite, so that it makes no NaN of a sum that has overflowed or is zero.
 RELUME_DEVICE Pair safe_factor(float factor) {

@@ -5,7 +5,7 @@
 // E4M3 on NVIDIA chips that have it. The conversion saturates by itself.
 namespace relume::gpu::wave {
 
-template <bool MayOverflow>
+template <Overflow overflow>
 RELUME_DEVICE Operand encode(const Run& run) {
   Operand operand;
   RELUME_UNROLLED(int word = 0; word < run_pairs / 2; ++word) {

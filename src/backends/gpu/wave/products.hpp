@@ -3,6 +3,9 @@
 #include <type_traits>
 
 #include "backends/gpu/wave/team.hpp"
+#if defined(RELUME_FAMILY_RDNA3) || defined(RELUME_FAMILY_RDNA4)
+#include "backends/gpu/wave/ahead.hpp"
+#endif
 
 // Products of a tile and a matrix. The tile is Codes, or anything that can read<Count>(first_channel) them.
 namespace relume::gpu::wave {
@@ -47,6 +50,8 @@ RELUME_DEVICE Sums<Matrix::outputs> accumulate(const Left& left, const Matrix& r
     multiply<FromZero>(sums, left, right, NothingElse{});
   } else if constexpr (Matrix::inputs <= inputs_at_a_time) {
     multiply<FromZero>(sums, left.template read<Matrix::inputs>(0), right, NothingElse{});
+  } else if constexpr (is_radeon(family)) {
+    multiply_ahead(sums, left, right);
   } else {
     RELUME_ROLLED(int first = 0; first < Matrix::inputs; first += inputs_at_a_time) {
       multiply<false>(sums, left.template read<inputs_at_a_time>(first),

@@ -13,7 +13,7 @@ RELUME_DEVICE void make_conversions_saturate() {
   __builtin_amdgcn_s_setreg(mode_register | overflow_bit << 6, 1);
 }
 
-template <bool MayOverflow>
+template <Overflow overflow>
 RELUME_DEVICE Operand encode(const Run& run) {
   Operand operand;
   RELUME_UNROLLED(int word = 0; word < run_pairs / 2; ++word) {
@@ -40,16 +40,30 @@ RELUME_DEVICE Run decode(const Operand& operand) {
 RELUME_DEVICE ByteRun to_bytes(const Operand& operand) { return operand; }
 RELUME_DEVICE Operand from_bytes(const ByteRun& bytes) { return bytes; }
 
+// A lane's weights of a square, for each half of the sums.
+template <class Inputs>
+struct LaneWeights {
+  Inputs at[2];
+};
+inline constexpr int square_strips = 1;
+using Strip = LaneWeights<Operand>;
+
+RELUME_DEVICE int lane_in_square() { return lane_token() * chunk_channels + lane_run() * run_channels; }
+
+template <class Inputs = Operand, class Value>
+RELUME_DEVICE LaneWeights<Inputs> load_strip(const Value* own, int /*strip*/ = 0) {
+  return {{load<Inputs>(own), load<Inputs>(own + 16 * chunk_channels)}};
+}
+
 // `Fragment` is half a run, as the instruction in `multiply` takes it.
-template <class Fragment, class LeftRun, class Value, class Multiply>
-RELUME_DEVICE void multiply_square(Run (&sums)[rows], const LeftRun (&left)[rows], const Value* square,
-                                   Multiply multiply) {
+template <class Fragment, class Inputs, class Multiply>
+RELUME_DEVICE void multiply_square(Run (&sums)[rows], const Inputs (&left)[rows],
+                                   const LaneWeights<Inputs>& square, Multiply multiply) {
   struct Fragments {
     Fragment first, second;
   };
   RELUME_UNROLLED(int half = 0; half < 2; ++half) {
-    const Value* row_of_weights = square + (16 * half + lane_token()) * chunk_channels;
-    const auto weights = bits_as<Fragments>(load<LeftRun>(row_of_weights + lane_run() * run_channels));
+    const auto weights = bits_as<Fragments>(square.at[half]);
     RELUME_UNROLLED(int row = 0; row < rows; ++row) {
       const auto tokens = bits_as<Fragments>(left[row]);
       update_half_run(sums[row].pairs + 4 * half, [&](Vector<float, 8> partial) {
@@ -59,7 +73,8 @@ RELUME_DEVICE void multiply_square(Run (&sums)[rows], const LeftRun (&left)[rows
   }
 }
 
-RELUME_DEVICE void multiply_codes(Run (&sums)[rows], const Operand (&left)[rows], const Code* square) {
+RELUME_DEVICE void multiply_strip(Run (&sums)[rows], const Operand (&left)[rows], const Strip& square,
+                                  int /*strip*/ = 0) {
   using Fragment = Vector<int, 2>;
   multiply_square<Fragment>(
       sums, left, square, [](Fragment weights, Fragment tokens, Vector<float, 8> partial) {
@@ -67,12 +82,17 @@ RELUME_DEVICE void multiply_codes(Run (&sums)[rows], const Operand (&left)[rows]
       });
 }
 
+RELUME_DEVICE void multiply_codes(Run (&sums)[rows], const Operand (&left)[rows], const Code* square) {
+  multiply_strip(sums, left, load_strip(square + lane_in_square()));
+}
+
 RELUME_DEVICE void multiply_halves(Run (&sums)[rows], const HalfRun (&left)[rows], const Half* square) {
   using Fragment = Vector<_Float16, 8>;
-  multiply_square<Fragment>(
-      sums, left, square, [](Fragment weights, Fragment tokens, Vector<float, 8> partial) {
-        return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(weights, tokens, partial);
-      });
+  multiply_square<Fragment>(sums, left, load_strip<HalfRun>(square + lane_in_square()),
+                            [](Fragment weights, Fragment tokens, Vector<float, 8> partial) {
+                              return __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(weights, tokens,
+                                                                                      partial);
+                            });
 }
 
 }  // namespace relume::gpu::wave

@@ -33,6 +33,9 @@ struct Halves {
   HalfRun runs[rows];
 };
 
+// On which side of E4M3's range a value may lie.
+enum class Overflow { none, above, either };
+
 // For a product during which no loads are to be started.
 struct NothingElse {
   RELUME_DEVICE void operator()() const {}

@@ -1,6 +1,7 @@
 // The instructions that the wave layer is made of. The tests have a second file of this name, which emulates them.
 
 uint from_lane(uint value, uint lane_mask) { return subgroupShuffleXor(value, lane_mask); }
+uint of_lane(uint value, uint lane) { return subgroupShuffle(value, lane); }
 
 // Tells the compiler that all lanes have the same value.
 uint same_in_wave(uint value) { return subgroupBroadcastFirst(value); }

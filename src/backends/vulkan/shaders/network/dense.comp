@@ -57,7 +57,7 @@ void main() {
   }
   y = scale(y, weights.ffn_gain);
   ROLLED(part, hidden_chunks) {
-    const Codes hidden = to_e4m3(activate(product(x, nth(weights.expand, part))));
+    const Codes hidden = activated_to_e4m3(product(x, nth(weights.expand, part)));
     y = multiply_add(hidden, nth(weights.contract, part), y);
   }
 

@@ -48,7 +48,7 @@ void run_groups() {
         UNROLLED(part, hidden_at_a_time) hidden[part] = multiply_add(x, nth(columns, part), hidden[part]);
       }
       UNROLLED(part, hidden_at_a_time) {
-        sums = multiply_add(to_e4m3(activate(hidden[part])), nth(nth(contract, turn * hidden_at_a_time), part), sums);
+        sums = multiply_add(activated_to_e4m3(hidden[part]), nth(nth(contract, turn * hidden_at_a_time), part), sums);
       }
     }
     hand_over(branch, first + group, to_e4m3(sums));

@@ -20,7 +20,7 @@ void main() {
     ROLLED(part, hidden_chunks) {
       const Square column = nth(expand, part), row = nth(contract, 2 * part);
       const Codes hidden =
-          to_e4m3(activate(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column))));
+          activated_to_e4m3(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column)));
       UNROLLED(chunk, 2) sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]);
     }
   }

@@ -1,10 +1,11 @@
 // E4M3 where the matrix instruction takes it as bytes.
 
-Codes encode(Sums sums, bool may_overflow) {
+Codes encode(Sums sums, bool may_be_above, bool may_be_below) {
   Codes codes;
   UNROLLED(row, rows)
     UNROLLED(word, run_code_words) {
-      codes.at[row][word] = pack_e4m3(vec4(sums.at[row][2 * word], sums.at[row][2 * word + 1]), may_overflow);
+      codes.at[row][word] =
+          pack_e4m3(vec4(sums.at[row][2 * word], sums.at[row][2 * word + 1]), may_be_above || may_be_below);
     }
   return codes;
 }

@@ -1,7 +1,7 @@
 // Operations on tiles, other than products. gpu/wave/elementwise.hpp says how NaN is kept from arising.
 
-Codes to_e4m3(Sums sums) { return encode(sums, true); }
-Codes small_to_e4m3(Sums sums) { return encode(sums, false); }  // for values that cannot reach 448
+Codes to_e4m3(Sums sums) { return encode(sums, true, true); }
+Codes small_to_e4m3(Sums sums) { return encode(sums, false, false); }  // for values that cannot reach 448
 
 Halves to_halves(Sums sums) {
   Halves halves;
@@ -30,6 +30,8 @@ Sums activate(Sums sums) {
   return sums;
 }
 
+Codes activated_to_e4m3(Sums sums) { return encode(activate(sums), true, false); }
+
 struct Exponential {
   float slope, offset, lowest, highest;
   int shift;
@@ -40,14 +42,15 @@ const float global_exponential_of_zero = 43.0 / 512;
 
 Sums exponentials(Sums scores, Exponential form) {
   // Beside 8192, a float's last place is that of a half beside 1, so the multiply-add rounds as it should.
-  const float moved = REAL_BYTES == 2 ? 0 : 8192 - 1;
+  // The shift turns the rest into the difference between the two formats' exponents.
+  const float moved = REAL_BYTES == 2 ? 0 : 8192 - 1 + (127.0 - 15) / (1 << form.shift);
   EACH_PAIR {
     const Pair line = clamp(fma(scores.at[row][pair], Pair(form.slope), Pair(form.offset + moved)),
                             Pair(form.lowest + moved), Pair(form.highest + moved));
 #if REAL_BYTES == 2
     scores.at[row][pair] = unpackFloat2x16((packFloat2x16(line) & 0x03FF03FFu) << form.shift);
 #else
-    scores.at[row][pair] = uintBitsToFloat((floatBitsToUint(line) << 13 + form.shift) + (127u - 15u << 23));
+    scores.at[row][pair] = uintBitsToFloat(floatBitsToUint(line) << 13 + form.shift);
 #endif
   }
   return scores;

@@ -9,11 +9,12 @@ f16vec2 round_to_e4m3(f16vec2 value) {
   return rounded;
 }
 
-Codes encode(Sums sums, bool may_overflow) {
+Codes encode(Sums sums, bool may_be_above, bool may_be_below) {
   Codes codes;
   EACH_PAIR {
     f16vec2 value = f16vec2(sums.at[row][pair]);
-    if (may_overflow) value = limit(value, f16vec2(-448), f16vec2(448));
+    if (may_be_below) value = at_least(value, f16vec2(-448));
+    if (may_be_above) value = at_most(value, f16vec2(448));
     codes.at[row][pair] = packFloat2x16(round_to_e4m3(value));
   }
   return codes;
@@ -32,9 +33,9 @@ uint to_two_bytes(uint halves) {
   return (high >> 8 & 0xFF) | (high >> 16 & 0xFF00);
 }
 
-uint from_two_bytes(uint bytes) {
-  const uint high = (bytes << 8 & 0xFF00) | (bytes << 16 & 0xFF000000u);
-  return packFloat2x16(unpackFloat2x16((high >> 1 & 0x3F803F80u) | (high & 0x80008000u)) * 256.0hf);
+// Of bytes 0 and 2. Adding a code's sign to it moves that up by one bit.
+f16vec2 from_even_bytes(uint word) {
+  return unpackFloat2x16((word & 0x00FF00FFu) + (word & 0x00800080u) << 7) * 256.0hf;
 }
 
 Bytes to_bytes(Codes codes) {
@@ -48,7 +49,11 @@ Bytes to_bytes(Codes codes) {
 
 Codes from_bytes(Bytes bytes) {
   Codes codes;
-  EACH_PAIR codes.at[row][pair] = from_two_bytes(bytes.at[row][pair / 2] >> pair % 2 * 16);
+  UNROLLED(row, rows)
+    UNROLLED(word, run_byte_words) {
+      const f16vec2 even = from_even_bytes(bytes.at[row][word]), odd = from_even_bytes(bytes.at[row][word] >> 8);
+      UNROLLED(pair, 2) codes.at[row][2 * word + pair] = packFloat2x16(f16vec2(even[pair], odd[pair]));
+    }
   return codes;
 }
 

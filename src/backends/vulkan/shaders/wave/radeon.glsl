@@ -26,10 +26,7 @@ Sums multiply_add(Halves left, Square right, Sums sums) {
   right = moved(right, 16 * lane_token());
   UNROLLED(run, 2) {
     Halves whole;
-    EACH_PAIR {
-      const uint other = from_lane(left.at[row][pair], 16);
-      whole.at[row][pair] = lane_run() == run ? left.at[row][pair] : other;
-    }
+    EACH_PAIR whole.at[row][pair] = of_lane(left.at[row][pair], 16 * run + lane_token());
     const uvec4 tokens[] = {piece_of(whole, 0, 0), piece_of(whole, 0, 1)};
     UNROLLED(part, 2) {
       const uvec4 weights[] = {piece_of(right, 64 * part + 32 * run), piece_of(right, 64 * part + 32 * run + 16)};

@@ -21,4 +21,11 @@ RELUME_DEVICE Memory& shared() {
   return *reinterpret_cast<Memory*>(dynamic_shared);
 }
 
+template <class Value>
+RELUME_DEVICE void hide(Value& /*value*/) {}
+
+RELUME_DEVICE std::uint8_t* hidden_address(const void* common) {
+  return static_cast<std::uint8_t*>(const_cast<void*>(common));
+}
+
 }  // namespace relume::gpu::wave

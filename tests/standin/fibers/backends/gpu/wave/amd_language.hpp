@@ -26,4 +26,11 @@ Memory& shared() {
   return *static_cast<Memory*>(emulation::shared_memory(sizeof(Memory)));
 }
 
+template <class Value>
+RELUME_DEVICE void hide(Value& /*value*/) {}
+
+RELUME_DEVICE std::uint8_t* hidden_address(const void* common) {
+  return static_cast<std::uint8_t*>(const_cast<void*>(common));
+}
+
 }  // namespace relume::gpu::wave
