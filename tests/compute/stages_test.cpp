@@ -1,5 +1,6 @@
 // Each frame stage's shader against its C++ twin: on the same bytes, as a whole pass calls it.
 #include <gmock/gmock.h>
+#include <sys/mman.h>
 
 #include <cmath>
 #include <map>
@@ -40,6 +41,19 @@ struct Tally {
   std::size_t written = 0, wrong = 0;
 };
 
+std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// Host memory whose address has the low half of `device`. A stage's addresses are told by their values, so a
+// number beside stale padding can pass for one. Moved here, it keeps its own four bytes.
+std::shared_ptr<std::byte> mirror_of(const std::byte* device, std::size_t bytes) {
+  bytes += std::size_t{1} << 32;
+  void* start =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  const auto offset = static_cast<std::uint32_t>(address_of(device) - address_of(start));
+  return {static_cast<std::byte*>(start) + offset, [=](std::byte*) { munmap(start, bytes); }};
+}
+
 // Runs each stage twice: on the device, and on a copy of all the device's memory.
 class TwinDevice final : public ScriptedDevice {
  public:
@@ -50,7 +64,7 @@ class TwinDevice final : public ScriptedDevice {
     const auto queue = real_->make_queue();
     queue->fill(memory.get(), 0, bytes);
     queue->finish();
-    allocations_.push_back({memory, divide_up<std::size_t>(bytes, 4)});
+    allocations_.push_back({memory, mirror_of(memory.get(), bytes + 3), divide_up<std::size_t>(bytes, 4)});
     return memory;
   }
 
@@ -71,12 +85,13 @@ class TwinDevice final : public ScriptedDevice {
  private:
   struct Allocation {
     Memory memory;
+    std::shared_ptr<std::byte> mirror;
     std::size_t words;
   };
 
   std::vector<Words> snapshot(Queue& queue) const {
     std::vector<Words> copies;
-    for (const auto& [memory, words] : allocations_)
+    for (const auto& [memory, mirror, words] : allocations_)
       queue.download(copies.emplace_back(words).data(), memory.get(), 4 * words);
     queue.finish();
     return copies;
@@ -84,15 +99,14 @@ class TwinDevice final : public ScriptedDevice {
 
   void compare(Queue& queue, const StageCall& call, const std::function<void()>& run_shader) {
     const std::vector<Words> before = snapshot(queue);
-    std::vector<Words> wanted = before;
     std::vector<std::uintptr_t> stage(call.bytes / sizeof(void*) + 1);
     std::memcpy(stage.data(), call.stage, call.bytes);
-    for (std::uintptr_t& word : stage) {
-      for (std::size_t index = 0; index < allocations_.size(); ++index) {
-        const std::uintptr_t offset =
-            word - reinterpret_cast<std::uintptr_t>(allocations_[index].memory.get());
-        if (offset < 4 * allocations_[index].words)
-          word = reinterpret_cast<std::uintptr_t>(wanted[index].data()) + offset;
+    for (std::size_t index = 0; index < allocations_.size(); ++index) {
+      const auto& [memory, mirror, words] = allocations_[index];
+      std::memcpy(mirror.get(), before[index].data(), 4 * words);
+      for (std::uintptr_t& word : stage) {
+        const std::uintptr_t offset = word - address_of(memory.get());
+        if (offset < 4 * words) word = address_of(mirror.get()) + offset;
       }
     }
     for (int y = 0; y < call.extent.height; ++y) call.run_row(stage.data(), y, call.extent.width);
@@ -101,9 +115,10 @@ class TwinDevice final : public ScriptedDevice {
     const std::vector<Words> found = snapshot(queue);
     Tally& tally = tallies[std::string(call.kernel)];
     for (std::size_t index = 0; index < found.size(); ++index) {
+      const auto* wanted = reinterpret_cast<const std::uint32_t*>(allocations_[index].mirror.get());
       for (std::size_t word = 0; word < found[index].size(); ++word) {
-        tally.written += wanted[index][word] != before[index][word] ? 1 : 0;
-        tally.wrong += agree(found[index][word], wanted[index][word], call.kernel) ? 0 : 1;
+        tally.written += wanted[word] != before[index][word] ? 1 : 0;
+        tally.wrong += agree(found[index][word], wanted[word], call.kernel) ? 0 : 1;
       }
     }
   }
