@@ -58,7 +58,37 @@ relume_encoding encoding_of(const Picture& picture) {
   return picture.colour.transfer == Transfer::pq ? RELUME_ENCODING_PQ : RELUME_ENCODING_DISPLAY;
 }
 
+[[noreturn]] void blame_job_or_file(const api::Error& error) {
+  if (error.status() == RELUME_ERROR_DEVICE) throw JobFailure(error.what());
+  throw Failure(Fault::unsupported, error.what());
+}
+
 }  // namespace
+
+// A frame that a pass is working on.
+struct Enhancer::Job {
+  api::Pass& pass;
+  PassPicture picture;
+  std::optional<relume_encoding> dump_encoding;
+  std::uint64_t number = 0;
+
+  Job(api::Pass& its_pass, Picture original, Window canvas)
+      : pass(its_pass), picture(std::move(original), canvas) {}
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  // The pass writes to the picture even if nobody wants the result any more.
+  ~Job() {
+    if (number != 0) relume_pass_wait(pass.get(), number, nullptr);
+  }
+
+  void submit(const relume_settings& settings, relume_frame frame, bool follows) {
+    pass.configure(settings);
+    frame.result = picture.result_image();
+    if (!follows) frame.flags |= RELUME_FRAME_RESET;
+    number = pass.submit(frame);
+    if (number == 0) throw JobFailure(relume_last_message());
+  }
+};
 
 Picture as_recorded(Picture floats, relume_encoding encoding) {
   if (encoding != RELUME_ENCODING_DISPLAY && encoding != RELUME_ENCODING_PQ) return floats;
@@ -163,57 +193,57 @@ relume_frame Enhancer::describe(const Picture& picture, const Frame& frame, bool
   return job;
 }
 
-void Enhancer::run(Track& track, const relume_settings& settings, relume_frame job, bool follows) {
-  track.pass.configure(settings);
-  if (!follows) job.flags |= RELUME_FRAME_RESET;
-  const api::Outcome outcome = track.pass.run(job);
-  if (outcome.status != RELUME_OK) throw JobFailure(relume_last_message());
-  if ((outcome.report.flags & RELUME_REPORT_DUMP_FAILED) != 0) lost_a_dump_ = true;
-  if ((outcome.report.flags & RELUME_REPORT_NO_DEPTH) != 0 && !std::exchange(lacked_depth_, true)) {
-    say("light does nothing without depth; see --depth");
-  }
+std::unique_ptr<Enhancer::Job> Enhancer::submit_dump(Frame& frame, Track& track) {
+  const Window whole = frame.picture.window();
+  auto job = std::make_unique<Job>(track.pass, std::move(frame.picture), whole);
+  job->dump_encoding = frame.dump->frame().encoding;
+  job->submit(frame.dump->settings(), frame.dump->frame(), frame.follows);
+  return job;
 }
 
-Picture Enhancer::replay(const Frame& frame, Track& track) {
-  Picture result = frame.picture.blank(frame.picture.size(), Samples::f32);
-  relume_frame job = frame.dump->frame();
-  job.result = image_of(result);
-  run(track, frame.dump->settings(), job, frame.follows);
-  return result;
-}
-
-Picture Enhancer::enhance_picture(Frame& frame, Track& track) {
-  const Picture& picture = frame.picture;
+std::unique_ptr<Enhancer::Job> Enhancer::submit_picture(Frame& frame, Track& track) {
+  const Window whole = frame.picture.frame(), canvas = canvas_for(frame, track);
   const bool history = uses_history(frame);
-  const Window canvas = canvas_for(frame, track);
-  track.frame = picture.frame();
+  track.frame = whole;
   track.canvas = canvas;
-  if (frame.motion) frame.motion = in_window(std::move(*frame.motion), picture.frame().size, canvas, 0);
-  if (frame.depth) frame.depth = in_window(std::move(*frame.depth), picture.frame().size, canvas, INFINITY);
+  if (frame.motion) frame.motion = in_window(std::move(*frame.motion), whole.size, canvas, 0);
+  if (frame.depth) frame.depth = in_window(std::move(*frame.depth), whole.size, canvas, INFINITY);
   if (frame.normals)
-    frame.normals = with_fourth_lane(in_window(std::move(*frame.normals), picture.frame().size, canvas, 0));
+    frame.normals = with_fourth_lane(in_window(std::move(*frame.normals), whole.size, canvas, 0));
 
+  auto job = std::make_unique<Job>(track.pass, std::move(frame.picture), canvas);
+  const Picture& given = job->picture.given();
+  if (frame.motion && track.stillness.is_contradicted(given, *frame.motion, frame.follows))
+    frame.motion.reset();
   relume_settings settings = options_.settings;
   settings.history = history ? 1 : 0;
-  return change_visible(picture, canvas, [&](const Picture& given, const relume_image& result) {
-    if (frame.motion && track.stillness.is_contradicted(given, *frame.motion, frame.follows))
-      frame.motion.reset();
-    relume_frame job = describe(given, frame, history);
-    job.result = result;
-    run(track, settings, job, frame.follows);
-  });
+  job->submit(settings, describe(given, frame, history), frame.follows);
+  return job;
 }
 
-Picture Enhancer::enhance(Frame frame) try {
-  Track& track = track_of(frame);
-  Picture result = frame.dump ? replay(frame, track) : enhance_picture(frame, track);
-  if (options_.side_by_side) {
-    result = side_by_side(in_window(frame.picture, result.frame()), in_window(result, result.frame()));
+Picture Enhancer::finish(Job& job) try {
+  const api::Outcome outcome = job.pass.wait(job.number);
+  if (outcome.status != RELUME_OK) throw JobFailure(relume_last_message());
+  if ((outcome.report.flags & RELUME_REPORT_DUMP_FAILED) != 0) lost_a_dump_ = true;
+  if ((outcome.report.flags & RELUME_REPORT_NO_DEPTH) != 0 && !lacked_depth_.exchange(true)) {
+    say("light does nothing without depth; see --depth");
   }
-  return frame.dump ? as_recorded(std::move(result), frame.dump->frame().encoding) : std::move(result);
+  Picture result = job.picture.take_result();
+  if (options_.side_by_side) {
+    result =
+        side_by_side(in_window(job.picture.original(), result.frame()), in_window(result, result.frame()));
+  }
+  return job.dump_encoding ? as_recorded(std::move(result), *job.dump_encoding) : std::move(result);
 } catch (const api::Error& error) {
-  if (error.status() == RELUME_ERROR_DEVICE) throw JobFailure(error.what());
-  throw Failure(Fault::unsupported, error.what());
+  blame_job_or_file(error);
+}
+
+std::future<Picture> Enhancer::enhance(Frame frame) try {
+  Track& track = track_of(frame);
+  std::unique_ptr<Job> job = frame.dump ? submit_dump(frame, track) : submit_picture(frame, track);
+  return std::async(std::launch::deferred, [this, job = std::move(job)] { return finish(*job); });
+} catch (const api::Error& error) {
+  blame_job_or_file(error);
 }
 
 }  // namespace relume::files

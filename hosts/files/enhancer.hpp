@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
+#include <future>
 #include <mutex>
 #include <relume/relume.hpp>
 
@@ -42,9 +45,9 @@ class Enhancer {
   // Any thread may ask. It opens the model.
   [[nodiscard]] bool wants_depth();
 
-  // The result has the picture's description and alpha. Pixels of alpha 0 stay as they are, and have no
-  // effect.
-  Picture enhance(Frame frame);
+  // Returns once the pass has the frame, so that the next can be made ready while the device works. Any
+  // thread may wait for the result, which has the picture's description and alpha.
+  std::future<Picture> enhance(Frame frame);
 
   [[nodiscard]] bool lost_a_dump() const { return lost_a_dump_; }
 
@@ -56,23 +59,25 @@ class Enhancer {
     StillnessCheck stillness;
   };
 
+  struct Job;
+
   const api::Model& model();
   void open();
   Track& track_of(const Frame& frame);
   [[nodiscard]] Window canvas_for(const Frame& frame, const Track& track) const;
   [[nodiscard]] relume_frame describe(const Picture& picture, const Frame& frame, bool history) const;
-  Picture replay(const Frame& frame, Track& track);
-  Picture enhance_picture(Frame& frame, Track& track);
-  void run(Track& track, const relume_settings& settings, relume_frame job, bool follows);
+  static std::unique_ptr<Job> submit_dump(Frame& frame, Track& track);
+  std::unique_ptr<Job> submit_picture(Frame& frame, Track& track);
+  Picture finish(Job& job);
 
   const EnhanceOptions& options_;
   std::optional<Picture> mask_;
   std::mutex model_mutex_;
   api::Model model_;
   api::Device device_;
-  std::vector<Track> tracks_;
-  bool lost_a_dump_ = false;
-  bool lacked_depth_ = false;
+  std::deque<Track> tracks_;  // jobs refer to their passes
+  std::atomic<bool> lost_a_dump_ = false;
+  std::atomic<bool> lacked_depth_ = false;
 };
 
 }  // namespace relume::files

@@ -14,21 +14,34 @@ inline relume_image image_of(const Picture& picture) {
                            picture.size().height, picture.row(0));
 }
 
-// The picture as `run(const Picture& given, const relume_image& result)` changes it. That is given the
-// `canvas`, in premultiplied colour. Pixels of alpha 0 stay as they are, and have no effect.
-template <class Run>
-Picture change_visible(const Picture& picture, Window canvas, const Run& run) {
-  if (canvas == picture.window() && !has_transparency(picture)) {
-    Picture result = picture.blank(picture.size(), picture.samples());
-    run(picture, image_of(result));
+// The pass is given the `canvas`, in premultiplied colour. Pixels of alpha 0 stay as they are, and have no
+// effect.
+class PassPicture {
+ public:
+  PassPicture(Picture picture, Window canvas)
+      : original_(std::move(picture)),
+        is_given_as_it_is_(canvas == original_.window() && !has_transparency(original_)),
+        work_(is_given_as_it_is_ ? original_.blank(original_.size(), original_.samples())
+                                 : on_clear_canvas(original_, canvas)) {
+    if (!is_given_as_it_is_) cover_hidden_pixels(work_);
+  }
+
+  [[nodiscard]] const Picture& original() const { return original_; }
+  [[nodiscard]] const Picture& given() const { return is_given_as_it_is_ ? original_ : work_; }
+  [[nodiscard]] relume_image result_image() const { return image_of(work_); }
+
+  // Once, after the pass has written `result_image`.
+  Picture take_result() {
+    if (is_given_as_it_is_) return std::move(work_);
+    Picture result = original_.copy();
+    take_visible_colours(work_, result);
     return result;
   }
-  Picture work = on_clear_canvas(picture, canvas);
-  cover_hidden_pixels(work);
-  run(work, image_of(work));
-  Picture result = picture.copy();
-  take_visible_colours(work, result);
-  return result;
-}
+
+ private:
+  Picture original_;
+  bool is_given_as_it_is_;
+  Picture work_;
+};
 
 }  // namespace relume::files

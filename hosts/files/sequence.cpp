@@ -120,7 +120,7 @@ class Pipeline {
       frame.follows = history && task.follows && frame.track < before.size() && before[frame.track] == name;
       with_history_.push_back(history ? std::optional(name) : std::nullopt);
       if (task.output.empty() && !history) continue;
-      results.push_back(about_file(task.input, [&] { return enhancer_.enhance(std::move(frame)); }));
+      results.push_back(about_file(task.input, [&] { return enhancer_.enhance(std::move(frame)).get(); }));
     }
     if (task.output.empty()) return;
     if (movie_ != nullptr) {

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@ bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0; }
 
 bool moves_cursor(std::FILE* terminal) { return is_terminal(terminal); }
 
-void pass_bytes_unchanged(std::FILE* /*stream*/) {}
+void prepare_for_frames(std::FILE* stream) { fcntl(fileno(stream), F_SETPIPE_SZ, 1 << 20); }  // if a pipe
 
 FileIdentity identity_of(const std::filesystem::path& path) {
   struct stat status{};

@@ -26,7 +26,7 @@ bool moves_cursor(std::FILE* terminal) {
          SetConsoleMode(handle_of(terminal), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
 }
 
-void pass_bytes_unchanged(std::FILE* stream) { _setmode(_fileno(stream), _O_BINARY); }
+void prepare_for_frames(std::FILE* stream) { _setmode(_fileno(stream), _O_BINARY); }
 
 FileIdentity identity_of(const std::filesystem::path& path) {
   constexpr DWORD shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;

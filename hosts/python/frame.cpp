@@ -55,18 +55,17 @@ relume_frame describe(const Frame& frame, const ImageOf& image_of) {
 
 void Frame::run(api::Pass& pass, const HostArray& result) const {
   relume_frame job = describe(*this, host_image);
-  const files::Picture picture = picture_of(colour);
+  files::Picture picture = picture_of(colour);
   const files::Window canvas = history || guides.contains("depth") || guides.contains("mask")
                                    ? picture.window()
                                    : subject_of(picture, job.encoding != RELUME_ENCODING_DISPLAY);
   if (picture.has_alpha) job.flags |= RELUME_FRAME_PREMULTIPLIED;
-  const auto run_pass = [&](const files::Picture& given, const relume_image& changed) {
-    job.colour = image_of(given);
-    job.result = changed;
-    const relume_status status = pass.run(job).status;
-    if (status != RELUME_OK) throw api::Error(status);
-  };
-  store(change_visible(picture, canvas, run_pass), result);
+  files::PassPicture in_pass(std::move(picture), canvas);
+  job.colour = image_of(in_pass.given());
+  job.result = in_pass.result_image();
+  const relume_status status = pass.run(job).status;
+  if (status != RELUME_OK) throw api::Error(status);
+  store(in_pass.take_result(), result);
 }
 
 bool Frame::record(const api::Device& device, api::Recorder& recorder, const Array& result,

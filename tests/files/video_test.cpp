@@ -272,5 +272,23 @@ TEST_F(CommandLine, RawFramesGoFromStdinToStdout) {
   }
 }
 
+TEST_F(CommandLine, RawResultsComeInOrderWhetherOrNotTheSenderWaitsForEach) {
+  constexpr int frames = 8;
+  constexpr Size size{16, 8};
+  const auto results = [&](int ahead) {
+    files::Process relume(in_folder(enhance_command({"-", "--size", "16x8"})));
+    std::vector<std::byte> bytes(frames * size.area() * 4);
+    for (int first = 0; first < frames; first += ahead) {
+      for (int time = first; time < first + ahead; ++time)
+        EXPECT_TRUE(relume.write(scene(size, files::Samples::u8, false, time).pixels()));
+      const auto part = std::span(bytes).subspan(first * size.area() * 4, ahead * size.area() * 4);
+      EXPECT_EQ(relume.read(part), part.size());
+    }
+    EXPECT_EQ(relume.wait(), 0) << relume.errors();
+    return bytes;
+  };
+  EXPECT_EQ(results(1), results(frames));
+}
+
 }  // namespace
 }  // namespace relume::test

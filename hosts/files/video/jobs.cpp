@@ -166,8 +166,8 @@ class VideoJob {
 }  // namespace
 
 void enhance_video(const Task& task, Enhancer& enhancer, const EnhanceOptions& options) {
-  pass_bytes_unchanged(stdin);
-  if (task.output == "-") pass_bytes_unchanged(stdout);
+  prepare_for_frames(stdin);
+  if (task.output == "-") prepare_for_frames(stdout);
   const auto job = [&] {
     Footage footage = footage_in(task.input);
     std::optional<DelayInterrupts> until_cleaned_up;
@@ -186,8 +186,8 @@ void enhance_video(const Task& task, Enhancer& enhancer, const EnhanceOptions& o
 
 void enhance_raw_frames(Enhancer& enhancer, const EnhanceOptions& options) {
   const Size size = checked_size(options.raw_size.width, options.raw_size.height);
-  pass_bytes_unchanged(stdin);
-  pass_bytes_unchanged(stdout);
+  prepare_for_frames(stdin);
+  prepare_for_frames(stdout);
   std::int64_t frames = 0;
   const auto read = [&]() -> std::optional<Pump::Item> {
     Pump::Item item{Picture(size, options.raw_samples), {.number = ++frames}};

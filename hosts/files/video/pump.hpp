@@ -8,7 +8,8 @@
 
 namespace relume::files {
 
-// Takes frames through the pass. One is being read and one written while the one between them is enhanced.
+// Takes frames through the pass. While one is on the device, the next waits in the pass's queue, a later one
+// is read and an earlier one is written. No result waits for a later frame.
 struct Pump {
   struct Item {
     Picture picture;
