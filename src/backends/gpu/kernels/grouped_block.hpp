@@ -47,9 +47,8 @@ class GroupedBlock {
   }
 
   RELUME_DEVICE void run_groups() {
-    // RDNA3 pays for each reading of the input, most where it is bytes, and has the registers to read it
-    // less.
-    constexpr int part = family != Family::rdna3 ? hidden_at_a_time : Channels == 256 ? 128 : 64;
+    // RDNA3 pays for each reading of the input, so the wider it is, the more each reading must yield.
+    constexpr int part = family != Family::rdna3 ? hidden_at_a_time : Channels / 2;
     const auto x = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += 32) {
       const auto& page = team_.template next_page<typename Design::GroupPage>();
