@@ -37,7 +37,8 @@ void Process::collect_messages() {
 }
 
 bool Process::write(Bytes bytes) {
-  return std::fwrite(bytes.data(), 1, bytes.size(), input_.get()) == bytes.size();
+  return std::fwrite(bytes.data(), 1, bytes.size(), input_.get()) == bytes.size() &&
+         std::fflush(input_.get()) == 0;
 }
 
 std::size_t Process::read(std::span<std::byte> bytes) {
