@@ -15,8 +15,8 @@ from .views import Views, choose_views, draw, set_moving
 from .world import World
 
 SHARES = {
-    "aliased": 0.22, "taa": 0.29, "upscaled": 0.1, "taa_upscaled": 0.08, "soft": 0.06, "clean": 0.1,
-    "defocused": 0.15,
+    "aliased": 0.25, "taa": 0.26, "upscaled": 0.09, "taa_upscaled": 0.08, "soft": 0.08, "clean": 0.1,
+    "defocused": 0.14,
 }  # fmt: skip
 KINDS = tuple(SHARES)
 FRAMES = 8  # that relume sees
@@ -101,7 +101,7 @@ def finished(clips: Clips, kinds: Tensor, huds: Tensor) -> Clips:
         torch.lerp(pictures.clamp(0, 1), ink, alpha) for pictures in (colour + grain, truth + grain[:, -1:])
     )
 
-    chances = torch.tensor([{"soft": 0.6, "taa": 0.27, "aliased": 0.06}.get(kind, 0.1) for kind in KINDS])
+    chances = torch.tensor([{"soft": 0.5, "taa": 0.27, "aliased": 0.06}.get(kind, 0.1) for kind in KINDS])
     compressed, as_video = torch.rand(count) < chances[kinds], coin(0.5, count)
     if (which := compressed & as_video).any():
         colour[which] = compression.video(colour[which], motion[which])
@@ -160,6 +160,11 @@ class ClarityExamples:
             pictures = torch.where(coin(0.3, *each), turned(pictures), pictures)
         colour, recalled, truth = pictures.unbind(1)
         faults = self.faults[numbers]
-        has_history = torch.rand(len(numbers)) < torch.where(faults == KINDS.index("aliased"), 0.55, 0.35)
+        has_history = torch.rand(len(numbers)) < torch.where(faults == KINDS.index("aliased"), 0.72, 0.58)
         recalled = torch.where(has_history.view(-1, 1, 1, 1), recalled, colour)
-        return Batch(neighbours.task(colour, recalled), colour, truth, faults + len(KINDS) * has_history)
+
+        def on_black(kept: Tensor) -> Tensor:
+            return neighbours.task(colour[: len(kept)] * kept, recalled[: len(kept)] * kept).lanes
+
+        kinds = faults + len(KINDS) * has_history
+        return Batch(neighbours.task(colour, recalled), colour, truth, kinds, on_black)

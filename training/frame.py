@@ -78,6 +78,8 @@ class Batch(NamedTuple):
     inputs: Tensor
     targets: Tensor
     kinds: Tensor  # indices into the examples' `kinds`
+    # The first examples' lanes with black outside a mask, if the result inside it should stay the same.
+    on_black: Callable[[Tensor], Tensor] | None = None
 
 
 class Examples(Protocol):

@@ -112,8 +112,13 @@ def mixture(layers: Layers, outside: Tensor, frames: int = 1) -> Mixture:
     solid = ((layers.distance > 0) & ~outside).float()
     tilt = per_view(uniform(-0.1, 0.6, views, 1).clamp(min=0) * tints(0.15, views))
     ambient = mean(bounced * solid) / (mean(solid * (1 + tilt * layers.normal[..., 1:2])) + 1e-6)
-    truth = direct + layers.albedo * bounced
-    plain = torch.where(outside, truth, direct + ambient * (layers.albedo + tilt * layers.albedo_upward))
+    # A light that casts no shadows shades both pictures alike.
+    toward = functional.normalize(torch.randn(views, 3) + torch.tensor([0, 1.0, 0]), dim=1)
+    toward = per_view(toward * uniform(0.3, 1.5, views, 1) * coin(0.2, views, 1))
+    shading = 1 + (toward * layers.normal).sum(3, keepdim=True).clamp(min=0)
+    truth = direct + shading * layers.albedo * bounced
+    flat = shading * ambient * (layers.albedo + tilt * layers.albedo_upward)
+    plain = torch.where(outside, truth, direct + flat)
 
     brightness = plain.mean(3, keepdim=True)
     level = mean((brightness + 0.2 * mean(brightness) + 1e-6).log()).exp()

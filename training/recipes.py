@@ -17,8 +17,8 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "clarity": Recipe(neighbours.FORM, "1,2,3,1,1", 100_000, 56, 96, 1.5 / 255, 0.29),
-    "light": Recipe(surroundings.FORM, "1,2,2,2,2,1,2,1,1", 36_000, 6, surroundings.HEIGHT, 2.5 / 255, 0),
+    "clarity": Recipe(neighbours.FORM, "1,2,3,1,1", 80_000, 56, 96, 1.5 / 255, 0.29),
+    "light": Recipe(surroundings.FORM, "1,2,2,2,2,1,2,1,1", 28_000, 6, surroundings.HEIGHT, 2.5 / 255, 0.34),
     "pairs": Recipe(pairs.FORM, "2,1,4,1,3", 24_576, 48, 96, 1.5 / 255, 0),
 }
 

@@ -1,4 +1,4 @@
-"""The kinds of scene: rooms, halls, courtyards with arcades, streets and open country."""
+"""The kinds of scene: rooms, halls, courtyards with arcades, streets, open country and plain solids."""
 
 import math
 from collections.abc import Iterator
@@ -12,7 +12,8 @@ CAMERAS = 16  # in each scene
 
 def lay_out(scene: Layout) -> None:
     scene.box((0, -1.02, 0), (600, 1, 600), scene.material("ground"))
-    scene.random.choice([_room, _room, _room, _hall, _courtyard, _courtyard, _street, _country])(scene)
+    kinds = [_room, _room, _room, _hall, _courtyard, _courtyard, _street, _country, _solids]
+    scene.random.choice(kinds)(scene)
 
 
 def _scatter(scene: Layout, makers: list[Maker], count: int, width: float, depth: float) -> None:
@@ -179,3 +180,18 @@ def _country(scene: Layout) -> None:
         scene.model("grass", (scene.around(15), -0.02, scene.around(15)), scene.between(0.2, 0.7))
     scene.lamp((scene.around(5), 3, scene.around(5)))
     _cameras(scene, 22, 22, 6)
+
+
+def _solids(scene: Layout) -> None:
+    """As in a test render or a game's prototype: large smooth shapes on an empty floor."""
+    width, depth = scene.between(5, 12), scene.between(5, 12)
+    for length in _sides(scene, width + 2, depth + 2):
+        if scene.chance(0.6):
+            scene.box((0, -0.02, 0), (length, scene.between(1, 4), 0.2), scene.material("wall", "paint"))
+    for _ in scene.times(3, 12):
+        kind, side = scene.random.choice(["ball", "ball", "box", "cylinder", "cone"]), scene.between(0.4, 1.8)
+        size = (side, side * (1 if kind == "ball" else scene.between(0.4, 1.6)), side)
+        foot = (scene.around(0.35 * width), -0.02, scene.around(0.35 * depth))
+        scene.add(kind, foot, size, scene.material("paint", "trim"), (scene.around(math.pi), 0, 0))
+    scene.lamp((scene.around(3), 4, scene.around(3)))
+    _cameras(scene, width, depth, 4)

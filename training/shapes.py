@@ -19,11 +19,11 @@ class Mesh(NamedTuple):
 def make_shapes(seed: int, variants: int, pack: Path | None) -> dict[str, list[Mesh]]:
     """Meshes by kind. The box is missing, as the tracer needs no triangles for it."""
     random = np.random.default_rng(seed)
-    arc = np.linspace(0, math.pi, 9)
+    arc = np.linspace(0, math.pi, 19)
     shapes = {
         "cylinder": [_lathe([0, 1, 1, 1, 1, 0], [0, 0, 0, 1, 1, 1], 16)],
         "rod": [_lathe([1, 1], [0, 1], 5)],
-        "ball": [_lathe(np.sin(arc), -np.cos(arc), 14)],
+        "ball": [_lathe(np.sin(arc), -np.cos(arc), 32)],
         "cone": [_lathe([1, 0.02], [0, 1], 10)],
         "barrel": [_lathe([0, 0.8, 0.8, 0.95, 1, 0.95, 0.8, 0.8, 0], [0, 0, 0, 1, 2, 3, 4, 4, 4], 14)],
         "cushion": [_cushion()],

@@ -10,8 +10,9 @@ from .network import Network
 from .optimizer import Optimizer
 from .pictures import decibels
 from .recipes import Recipe
+from .twins import Twins
 
-CRAWL_WEIGHT = 6
+CRAWL_WEIGHT = 10
 MAP_LIMIT = 2.5  # a channel's rms; its peaks, at strong edges, are some fifty times that
 
 
@@ -45,13 +46,6 @@ class Tally:
         )
 
 
-def _rolled(maps: Tensor, shift: Tensor) -> Tensor:
-    for axis in (1, 2):
-        size = maps.shape[axis]
-        maps = maps.index_select(axis, (torch.arange(size, device=maps.device) + shift[axis - 1]) % size)
-    return maps
-
-
 class Trainer:
     def __init__(
         self, model: Network, examples: Examples, batch: int, recipe: Recipe, *, fused: bool
@@ -63,20 +57,15 @@ class Trainer:
 
     def step(self) -> None:
         batch = self.examples.batch(torch.randint(len(self.examples), (self.batch,)))
-        lanes, apply = batch.task
-        # Some examples run a second time, shifted against the windows. What differs would crawl in motion.
-        twins = int(self.batch * self.recipe.twin_share)
-        shift = torch.randint(-12, 13, (2,))
+        count = int(self.batch * self.recipe.twin_share)
+        twins = Twins(batch, count)
         maps: list[Tensor] = []
-        both = Task(torch.cat([lanes, _rolled(lanes[:twins], shift)]), lambda head: head)
-        head, twin_head = both.run(self.model.weights(), fused=self.fused, maps=maps).split(
-            [self.batch, twins]
-        )
-        results = apply(head)
+        both = Task(torch.cat([batch.task.lanes, twins.lanes]), lambda head: head)
+        heads = both.run(self.model.weights(), fused=self.fused, maps=maps)
+        head, twin_head = heads.split([self.batch, count])
+        results = batch.task.apply(head)
         errors = (results - batch.targets).square().mean((1, 2, 3))
-        if twins:
-            crawl = apply(torch.cat([_rolled(twin_head, -shift), head[twins:]])) - results
-            errors = errors + CRAWL_WEIGHT * crawl[:, 12:-12, 12:-12].square().mean((1, 2, 3)).nan_to_num()
+        errors = errors + CRAWL_WEIGHT * twins.crawl(twin_head, head, results)
         # The root of each example's error keeps skies and dark scenes from drowning among the busy ones.
         self.optimizer.step((errors + self.recipe.error_floor**2).sqrt().mean() + 0.004 * swelling(maps))
         self.model.confine()

@@ -183,11 +183,12 @@ _LOOKS = {
 def _materials(world: World, count: int) -> Tensor:
     """[view, material, the fields of Material in tracer/view.hpp]."""
     textures, parts = world.textures, []
+    has_textures = coin(0.88, count, 1, 1)
     for role, materials in ROLES.items():
         look, each = _LOOKS[role], (count, materials, 1)
         texture = _among(textures.pictures if role == "picture" else textures.surfaces, *each)
         mean = textures.means[texture[..., 0]] + 0.01
-        contrast = uniform(0.3, 1.6, *each).clamp(max=1) * coin(look.textured, *each)
+        contrast = uniform(0.3, 1.6, *each).clamp(max=1) * coin(look.textured, *each) * has_textures
         own_hue = (contrast > 0) & coin(0.15 if role in {"wood", "own", "trim"} else 0.65, *each)
         hue = torch.where(coin(look.colourfulness, *each), torch.randn(count, materials, 3).exp(), 1)
         hue = (hue * tints(0.6, count, materials)) ** (look.colourfulness * uniform(0, 1.4, *each))
