@@ -7,7 +7,8 @@ endif()
 add_library(relume_layer MODULE
   compute_request.cpp copy_shader.cpp damage.cpp fmt_inside.cpp frame_commands.cpp gpu.cpp image_copier.cpp
   keyboard.cpp layer.cpp merge_shader.cpp overlay_painter.cpp overlay_pipeline.cpp own_calls.cpp
-  presented.cpp presenter.cpp proxy_word.cpp screen_overlay.cpp session.cpp shader.cpp shared.cpp swapchain.cpp transport.cpp
+  presented.cpp presenter.cpp proxy_word.cpp screen_copy.cpp screen_overlay.cpp session.cpp shader.cpp shared.cpp
+  swapchain.cpp transport.cpp
   depth/command_hooks.cpp depth/command_table.cpp depth/copy.cpp depth/finder.cpp depth/object_hooks.cpp
   depth/pass_start.cpp depth/scene_depth.cpp depth/targets.cpp depth/watched_commands.cpp)
 foreach(shader copy.comp depth/depth.comp merge.comp overlay.frag overlay.vert)

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/dlssnr_on_amd_lines.hpp"
+#include "vulkan/screen_copy.hpp"
 #include "vulkan/session.hpp"
 
 namespace relume::vulkan {
@@ -23,6 +24,7 @@ FrameCommands::FrameCommands(const Gpu& gpu, Queue queue)
     check(vk_.AllocateCommandBuffers(vk_.handle, &one, &slot.commands), "make a command buffer");
     slot.fence = make(vk_.handle, vk_.CreateFence, vk_.DestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
                       "make a fence");
+    slot.descriptors = make_descriptor_pool(vk_);
   }
   session().log().once("interop: the pass is recorded on the program's own device");
 }
@@ -47,22 +49,24 @@ void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image
   const bool paused =
       now - std::exchange(presented_at_, now) > longest_pause && view.mode() != RELUME_MODE_OFFLINE;
   relume_frame frame = frame_of(view, picture, paused ? RELUME_FRAME_RESET : 0);
-  relume_vulkan_images images = relume_vulkan_images_init();
-  images.first_column = untouched_columns(view.settings(), picture);
-  images.colour = {image.swapchain->images.at(image.index), VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-                   picture.vulkan_format, picture.extent.width, picture.extent.height};
 
   const VkCommandBufferBeginInfo once{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(vk_.ResetCommandBuffer(slot.commands, 0), "reset its commands");
   check(vk_.BeginCommandBuffer(slot.commands, &once), "record commands");
+  check(vk_.ResetDescriptorPool(vk_.handle, slot.descriptors.get(), 0), "reset its descriptors");
+  const Recording recording{slot.commands, slot.descriptors.get()};
+  const FrameBuffer& colour = fitted(colour_, view, picture.bytes());
+  record_copy(vk_, recording, image, colour, Direction::capture, 0);
+  frame.colour = frame.result = colour.image(picture);
   if (image.depth != nullptr) {
-    const FrameBuffer& buffer = depth_buffer(view, picture.depth().bytes());
+    const FrameBuffer& buffer = fitted(depth_, view, picture.depth().bytes());
     if (!slot.depth_reader) slot.depth_reader.emplace(vk_);
     slot.depth_reader->record(slot.commands, *image.depth, buffer.handle(), picture.extent);
     frame.depth = buffer.image(picture.depth());
     frame.depth_kind = image.depth->direction;
   }
+  const relume_vulkan_images images = relume_vulkan_images_init();
   relume_recorder* recorder = view.recorder().get();
   // A new size or new settings are refused until their memory is there.
   if (relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job) != RELUME_OK) {
@@ -70,16 +74,17 @@ void FrameCommands::record(Slot& slot, hosts::View& view, const Presented& image
     api::check(relume_vulkan_prepare(recorder, &frame, &images));
     api::check(relume_vulkan_record(recorder, &frame, &images, slot.commands, &slot.job));
   }
+  record_copy(vk_, recording, image, colour, Direction::restore, untouched_columns(view.settings(), picture));
   check(vk_.EndCommandBuffer(slot.commands), "record commands");
 }
 
-// One serves all frames, since they run in turn.
-const FrameBuffer& FrameCommands::depth_buffer(const hosts::View& view, std::size_t bytes) {
-  if (depth_ && depth_->bytes() >= bytes && depth_device_ == view.device()) return *depth_;
+// One buffer serves all frames, since they run in turn.
+const FrameBuffer& FrameCommands::fitted(Room& room, const hosts::View& view, std::size_t bytes) {
+  if (room.buffer && room.buffer->bytes() >= bytes && room.device == view.device()) return *room.buffer;
   if (!retire_all(wait_limit(view))) fail(Fault::device, hosts::lines::too_many_frames);
-  depth_.reset();
-  depth_device_ = view.device();
-  return depth_.emplace(gpu_, bytes, &depth_device_->device, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+  room.buffer.reset();
+  room.device = view.device();
+  return room.buffer.emplace(gpu_, bytes, &room.device->device, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
 }
 
 // A lost device has nothing left to wait for.

@@ -27,15 +27,21 @@ class FrameCommands {
   struct Slot {
     VkCommandBuffer commands = VK_NULL_HANDLE;
     Owned<VkFence> fence;
+    Owned<VkDescriptorPool> descriptors;
     std::shared_ptr<hosts::View> view;  // while the commands run
     std::uint64_t job = 0;
     std::optional<DepthReader> depth_reader;
   };
 
+  struct Room {
+    std::shared_ptr<const hosts::PassDevice> device;
+    std::optional<FrameBuffer> buffer;
+  };
+
   bool retire(Slot& slot, std::chrono::nanoseconds limit);
   bool retire_all(std::chrono::nanoseconds limit);
   void record(Slot& slot, hosts::View& view, const Presented& image);
-  const FrameBuffer& depth_buffer(const hosts::View& view, std::size_t bytes);
+  const FrameBuffer& fitted(Room& room, const hosts::View& view, std::size_t bytes);
 
   const Gpu& gpu_;
   const DeviceCalls& vk_;
@@ -43,8 +49,7 @@ class FrameCommands {
   Owned<VkCommandPool> pool_;
   std::array<Slot, hosts::View::recorded_frames> slots_;
   std::size_t next_ = 0;
-  std::shared_ptr<const hosts::PassDevice> depth_device_;
-  std::optional<FrameBuffer> depth_;
+  Room colour_, depth_;
   std::chrono::steady_clock::time_point presented_at_;
 };
 

@@ -1,29 +1,12 @@
 #include "vulkan/image_copier.hpp"
 
+#include "vulkan/screen_copy.hpp"
+
 namespace relume::vulkan {
 namespace {
 
 constexpr VkPipelineStageFlags all_commands = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-constexpr VkImageLayout presentable = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR;
-constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr VkDeviceSize mark_bytes = sizeof(std::uint32_t);
-
-VkImageLayout transfer_layout(Direction direction) {
-  return direction == Direction::capture ? VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL
-                                         : VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-}
-
-VkImageMemoryBarrier transition(VkImage image, VkImageLayout from, VkImageLayout to) {
-  return {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-          .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-          .dstAccessMask = to == presentable ? 0 : any_access,
-          .oldLayout = from,
-          .newLayout = to,
-          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-          .image = image,
-          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-}
 
 std::optional<Timeline> timeline_for(Route route, const Gpu& gpu, const api::Device& importer) {
   if (route != Route::semaphores) return std::nullopt;
@@ -68,7 +51,7 @@ void ImageCopier::capture(const Presented& image, std::span<const VkSemaphore> w
   ++captures_;
   const Recording recording = begin(capture_);
   vk_.CmdFillBuffer(recording.commands, buffer_.handle(), capacity_, 2 * mark_bytes, 0);
-  record_copy(recording, Direction::capture, 0);
+  record_copy(vk_, recording, image_, buffer_, Direction::capture, 0);
   hand_over(recording.commands, buffer_, Direction::capture);
   if (image.depth != nullptr && depth_ && depth_reader_) {
     depth_reader_->record(recording.commands, *image.depth, depth_->handle(),
@@ -99,7 +82,7 @@ void ImageCopier::restore(std::uint32_t left, const ImageCopier* source, VkSemap
     const Recording recording = begin(restore_);
     hand_over(recording.commands, buffer_, Direction::restore);
     if (source != nullptr) record_merge(recording, *source);
-    record_copy(recording, Direction::restore, left);
+    record_copy(vk_, recording, image_, buffer_, Direction::restore, left);
     check(vk_.EndCommandBuffer(recording.commands), "record commands");
   }
 
@@ -164,41 +147,11 @@ void ImageCopier::record_merge(Recording recording, const ImageCopier& source) c
     // A late job may write its mark at any time, and all pixels must go by one reading of it.
     const VkBufferCopy mark{capacity_, capacity_ + mark_bytes, mark_bytes};
     vk_.CmdCopyBuffer(commands, buffer_.handle(), buffer_.handle(), 1, &mark);
-    barrier(commands);
+    full_barrier(vk_, commands);
   }
   merge_.record(recording, {buffer_.handle(), source.buffer_.handle(), source.result_->handle(), capacity_},
                 image_.swapchain->picture, own ? finished_value() : 0);
   hand_source_over(Direction::capture);
-}
-
-// The image is presentable after either copy, so that the second can be left out.
-void ImageCopier::record_copy(Recording recording, Direction direction, std::uint32_t left) const {
-  const Swapchain& swapchain = *image_.swapchain;
-  const VkImageLayout layout = swapchain.copy_shader ? VK_IMAGE_LAYOUT_GENERAL : transfer_layout(direction);
-  const VkImageMemoryBarrier take = transition(swapchain.images.at(image_.index), presentable, layout);
-  const VkImageMemoryBarrier give_back = transition(take.image, layout, presentable);
-  barrier(recording.commands, &take);
-  if (swapchain.copy_shader) {
-    swapchain.copy_shader->record(recording, direction, image_.index, buffer_.view(swapchain.picture), left);
-  } else {
-    record_transfer(recording.commands, direction, left);
-  }
-  barrier(recording.commands, &give_back);
-}
-
-void ImageCopier::record_transfer(VkCommandBuffer commands, Direction direction, std::uint32_t left) const {
-  const auto [width, height] = image_.swapchain->picture.extent;
-  const VkBufferImageCopy part{.bufferOffset = left * relume_format_bytes(image_.swapchain->picture.format),
-                               .bufferRowLength = width,
-                               .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                               .imageOffset = {static_cast<std::int32_t>(left), 0, 0},
-                               .imageExtent = {width - left, height, 1}};
-  VkImage image = image_.swapchain->images.at(image_.index);
-  if (direction == Direction::capture) {
-    vk_.CmdCopyImageToBuffer(commands, image, transfer_layout(direction), buffer_.handle(), 1, &part);
-  } else {
-    vk_.CmdCopyBufferToImage(commands, buffer_.handle(), image, transfer_layout(direction), 1, &part);
-  }
 }
 
 // To the pass after a capture, and back from it for a restore.
@@ -213,18 +166,11 @@ void ImageCopier::hand_over(VkCommandBuffer commands, const FrameBuffer& buffer,
       .buffer = buffer.handle(),
       .size = VK_WHOLE_SIZE};
   if (direction == Direction::restore) {
-    change.dstAccessMask = any_access;
+    change.dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
     std::swap(change.srcQueueFamilyIndex, change.dstQueueFamilyIndex);
   }
   vk_.CmdPipelineBarrier(commands, all_commands, all_commands | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, nullptr, 1,
                          &change, 0, nullptr);
-}
-
-void ImageCopier::barrier(VkCommandBuffer commands, const VkImageMemoryBarrier* image) const {
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
-                               any_access};
-  vk_.CmdPipelineBarrier(commands, all_commands, all_commands, 0, 1, &memory, 0, nullptr,
-                         image != nullptr ? 1 : 0, image);
 }
 
 void ImageCopier::submit(Submission& submission, const VkSubmitInfo& work) {

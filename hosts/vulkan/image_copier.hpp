@@ -67,10 +67,7 @@ class ImageCopier {
   void reset_commands(std::uint32_t family);
   [[nodiscard]] Recording begin(const Submission& submission) const;
   void record_merge(Recording recording, const ImageCopier& source) const;
-  void record_copy(Recording recording, Direction direction, std::uint32_t left) const;
-  void record_transfer(VkCommandBuffer commands, Direction direction, std::uint32_t left) const;
   void hand_over(VkCommandBuffer commands, const FrameBuffer& buffer, Direction direction) const;
-  void barrier(VkCommandBuffer commands, const VkImageMemoryBarrier* image = nullptr) const;
   void submit(Submission& submission, const VkSubmitInfo& work);
   [[nodiscard]] bool wait(const Submission& submission, std::chrono::nanoseconds limit) const;
 

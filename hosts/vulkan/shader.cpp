@@ -58,6 +58,14 @@ Owned<VkDescriptorPool> make_descriptor_pool(const DeviceCalls& vk) {
               "make a descriptor pool");
 }
 
+void full_barrier(const DeviceCalls& vk, VkCommandBuffer commands,
+                  std::span<const VkImageMemoryBarrier> images) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                        1, &memory, 0, nullptr, images.size(), images.data());
+}
+
 Shader::Shader(const DeviceCalls& vk, std::span<const std::uint32_t> code,
                std::vector<VkDescriptorType> types, std::uint32_t argument_bytes)
     : vk_(vk),

@@ -17,6 +17,10 @@ struct Recording {
 // Enough for one frame's capture, merge and restore.
 Owned<VkDescriptorPool> make_descriptor_pool(const DeviceCalls& vk);
 
+// All later commands wait for all earlier ones, and see their writes.
+void full_barrier(const DeviceCalls& vk, VkCommandBuffer commands,
+                  std::span<const VkImageMemoryBarrier> images = {});
+
 class Shader {
  public:
   // The binding's type says which member counts.

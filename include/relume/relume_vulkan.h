@@ -80,7 +80,6 @@ typedef struct relume_vulkan_image {
 
 typedef struct relume_vulkan_images {
   uint32_t struct_size;
-  uint32_t first_column; /* those left of it are not written, as for a split view */
   relume_vulkan_image colour;
   relume_vulkan_image motion;
   relume_vulkan_image depth;  /* a depth format needs a queue with graphics */

@@ -115,8 +115,7 @@ class CopiedFrame {
   void copy_out(Commands& commands) const {
     if (images_.result.image == VK_NULL_HANDLE) return;
     copy_to_image(static_cast<compute::CommandBuffer&>(commands), of(images_.result),
-                  frame.result.buffer->memory.get(),
-                  static_cast<int>(std::min(images_.first_column, images_.result.width)));
+                  frame.result.buffer->memory.get());
   }
 
   relume_frame frame;

@@ -32,10 +32,22 @@ constexpr auto by_most_draws = [](VkBuffer, VkDeviceSize, VkBuffer, VkDeviceSize
 constexpr auto as_one_draw = [](auto...) { return unknown_work; };
 
 template <auto next, auto weigh, class... Rest>
-VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, Rest... rest) {
-  WatchedCommands& watched = CommandTable::at(commands);
+void draw_on(WatchedCommands& watched, VkCommandBuffer commands, Rest... rest) {
   watched.draw(weigh(rest...));
   (watched.next().*next)(commands, rest...);
+}
+
+template <auto next, auto weigh, class... Rest>
+[[gnu::cold, gnu::noinline]] void draw_after_miss(VkCommandBuffer commands, Rest... rest) {
+  draw_on<next, weigh>(CommandTable::at(commands), commands, rest...);
+}
+
+// Both ways end in a jump, so the arguments stay in their registers.
+template <auto next, auto weigh, class... Rest>
+VKAPI_ATTR void VKAPI_CALL draw(VkCommandBuffer commands, Rest... rest) {
+  WatchedCommands* watched = CommandTable::recent_at(commands);
+  if (watched == nullptr) return draw_after_miss<next, weigh>(commands, rest...);
+  draw_on<next, weigh>(*watched, commands, rest...);
 }
 
 template <auto next, int change, class... Rest>

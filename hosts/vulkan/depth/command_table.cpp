@@ -23,12 +23,12 @@ struct CommandTable::Entries {
   std::unordered_map<VkCommandBuffer, Entry*> used;
 };
 
-CommandTable::Entry* CommandTable::look_up(VkCommandBuffer commands) {
+WatchedCommands& CommandTable::look_up(VkCommandBuffer commands) {
   Entries& entries = Entries::get();
   const std::shared_lock lock(entries.mutex);
   Entry* entry = entries.used.at(commands);
   recent[place_of(commands)].store(entry, std::memory_order_release);
-  return entry;
+  return *entry->watched;  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 void CommandTable::add(DepthFinder& finder, VkCommandPool pool, std::span<const VkCommandBuffer> all) {

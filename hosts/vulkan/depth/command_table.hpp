@@ -9,10 +9,15 @@ namespace relume::vulkan {
 
 class CommandTable {
  public:
-  static WatchedCommands& at(VkCommandBuffer commands) {
+  // Null on a miss.
+  static WatchedCommands* recent_at(VkCommandBuffer commands) {
     Entry* entry = recent[place_of(commands)].load(std::memory_order_acquire);
     const bool hits = entry != nullptr && entry->handle.load(std::memory_order_relaxed) == commands;
-    return *(hits ? entry : look_up(commands))->watched;  // NOLINT(bugprone-unchecked-optional-access)
+    return hits ? &*entry->watched : nullptr;  // NOLINT(bugprone-unchecked-optional-access)
+  }
+  static WatchedCommands& at(VkCommandBuffer commands) {
+    WatchedCommands* watched = recent_at(commands);
+    return watched != nullptr ? *watched : look_up(commands);
   }
 
   static void add(DepthFinder& finder, VkCommandPool pool, std::span<const VkCommandBuffer> all);
@@ -34,7 +39,7 @@ class CommandTable {
   static std::size_t place_of(VkCommandBuffer commands) {
     return reinterpret_cast<std::uintptr_t>(commands) * 0x9E3779B97F4A7C15 >> (64 - place_bits);
   }
-  static Entry* look_up(VkCommandBuffer commands);
+  static WatchedCommands& look_up(VkCommandBuffer commands);
 
   static inline std::array<std::atomic<Entry*>, 1 << place_bits> recent{};
 };

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "vulkan/shader.hpp"
+
 namespace relume::vulkan {
 namespace {
 
@@ -21,14 +23,6 @@ VkImageMemoryBarrier transition(VkImage image, VkImageAspectFlags aspects, std::
           VK_QUEUE_FAMILY_IGNORED,
           image,
           {aspects, 0, 1, layer, 1}};
-}
-
-void barrier(const DeviceCalls& vk, VkCommandBuffer commands,
-             const std::array<VkImageMemoryBarrier, 2>& images) {
-  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
-                               any_access};
-  vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
-                        1, &memory, 0, nullptr, images.size(), images.data());
 }
 
 }  // namespace
@@ -78,18 +72,18 @@ void DepthCopy::take(VkCommandBuffer commands, const DepthView& source, VkImageL
   const VkImageAspectFlags ours =
       depth | (shape_.format >= VK_FORMAT_D16_UNORM_S8_UINT ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
   VkImage theirs = source.image->handle;
-  barrier(vk_, commands,
-          {transition(theirs, depth, source.layer, source_layout, from),
-           transition(image_.get(), ours, 0, VK_IMAGE_LAYOUT_UNDEFINED, to)});
+  full_barrier(vk_, commands,
+               std::array{transition(theirs, depth, source.layer, source_layout, from),
+                          transition(image_.get(), ours, 0, VK_IMAGE_LAYOUT_UNDEFINED, to)});
   if (resolves) {
     resolve(commands, source);
   } else {
     const VkImageCopy all{{depth, 0, source.layer, 1}, {}, {depth, 0, 0, 1}, {}, extent()};
     vk_.CmdCopyImage(commands, theirs, from, image_.get(), to, 1, &all);
   }
-  barrier(vk_, commands,
-          {transition(theirs, depth, source.layer, from, source_layout),
-           transition(image_.get(), ours, 0, to, layout)});
+  full_barrier(vk_, commands,
+               std::array{transition(theirs, depth, source.layer, from, source_layout),
+                          transition(image_.get(), ours, 0, to, layout)});
 }
 
 // A pass without draws. A mean of the samples would lie on no surface, so it takes the first.

@@ -26,19 +26,13 @@ void DepthReader::record(VkCommandBuffer commands, const SceneDepth& depth, VkBu
                          VkExtent2D pixels) {
   check(vk_.ResetDescriptorPool(vk_.handle, descriptors_.get(), 0), "reset its descriptors");
   copy_ = depth.copy;
-  const auto barrier = [&] {
-    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
-                                 VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vk_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                           0, 1, &memory, 0, nullptr, 0, nullptr);
-  };
   const DepthArguments arguments{pixels, depth.area, depth.is_upside_down ? VK_TRUE : VK_FALSE};
-  barrier();
+  full_barrier(vk_, commands);
   depth.shader->record({commands, descriptors_.get()},
                        {{.image = {VK_NULL_HANDLE, copy_->view(), DepthCopy::layout}},
                         {.buffer = {buffer, 0, sizeof(float) * pixels.width * pixels.height}}},
                        &arguments, pixels);
-  barrier();
+  full_barrier(vk_, commands);
 }
 
 }  // namespace relume::vulkan

@@ -48,16 +48,14 @@ FormatRow row_of(VkFormat format) {
 // Calls copy(commands, buffer, region) while the image has that layout.
 template <class Copy>
 void in_layout(CommandBuffer& commands, const CallersImage& image, VkImageLayout layout, const void* pixels,
-               int first_column, Copy copy) {
+               Copy copy) {
   const FormatRow format = row_of(image.format);
   const BufferPart part = commands.resources().buffers->on_device(pixels);
   const auto [width, height] = image.size;
-  const VkBufferImageCopy region{.bufferOffset = part.offset + first_column * frame::bytes_of(format.ours),
-                                 .bufferRowLength = static_cast<std::uint32_t>(width),
-                                 .imageSubresource = {format.aspects & ~stencil, 0, 0, 1},
-                                 .imageOffset = {first_column, 0, 0},
-                                 .imageExtent = {static_cast<std::uint32_t>(width - first_column),
-                                                 static_cast<std::uint32_t>(height), 1}};
+  const VkBufferImageCopy region{
+      .bufferOffset = part.offset,
+      .imageSubresource = {format.aspects & ~stencil, 0, 0, 1},
+      .imageExtent = {static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height), 1}};
   VkCommandBuffer handle = commands.ready_for_copy();
   const auto change = [&](VkImageLayout from, VkImageLayout to) {
     constexpr VkPipelineStageFlags copies = VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -85,17 +83,16 @@ Format format_of(VkFormat format) { return row_of(format).ours; }
 
 void copy_from_image(CommandBuffer& commands, void* pixels, const CallersImage& image) {
   constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
-  in_layout(commands, image, layout, pixels, 0,
+  in_layout(commands, image, layout, pixels,
             [&](VkCommandBuffer handle, VkBuffer buffer, const VkBufferImageCopy& region) {
               commands.resources().context->vk().CmdCopyImageToBuffer(handle, image.handle, layout, buffer, 1,
                                                                       &region);
             });
 }
 
-void copy_to_image(CommandBuffer& commands, const CallersImage& image, const void* pixels, int first_column) {
+void copy_to_image(CommandBuffer& commands, const CallersImage& image, const void* pixels) {
   constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
-  if (first_column >= image.size.width) return;
-  in_layout(commands, image, layout, pixels, first_column,
+  in_layout(commands, image, layout, pixels,
             [&](VkCommandBuffer handle, VkBuffer buffer, const VkBufferImageCopy& region) {
               commands.resources().context->vk().CmdCopyBufferToImage(handle, buffer, image.handle, layout, 1,
                                                                       &region);

@@ -17,6 +17,6 @@ struct CallersImage {
 };
 
 void copy_from_image(CommandBuffer& commands, void* pixels, const CallersImage& image);
-void copy_to_image(CommandBuffer& commands, const CallersImage& image, const void* pixels, int first_column);
+void copy_to_image(CommandBuffer& commands, const CallersImage& image, const void* pixels);
 
 }  // namespace relume::vulkan::compute
