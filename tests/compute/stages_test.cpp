@@ -98,6 +98,7 @@ class TwinDevice final : public ScriptedDevice {
   }
 
   void compare(Queue& queue, const StageCall& call, const std::function<void()>& run_shader) {
+    std::erase_if(allocations_, [](const Allocation& each) { return each.memory.use_count() == 1; });
     const std::vector<Words> before = snapshot(queue);
     std::vector<std::uintptr_t> stage(call.bytes / sizeof(void*) + 1);
     std::memcpy(stage.data(), call.stage, call.bytes);
