@@ -30,16 +30,21 @@ def gain(head: Tensor, distance: Tensor) -> Tensor:
     return (head[..., :3] + head[..., 3:]).clamp(-4, 2) * (distance > 0)[..., None]
 
 
-def _smoothed(gains: Tensor, distance: Tensor, stride: int) -> Tensor:
+def _luminance(colour: Tensor) -> Tensor:
+    return (colour * torch.tensor([0.2126, 0.7152, 0.0722])).sum(3, keepdim=True)
+
+
+def _smoothed(gains: Tensor, colour: Tensor, distance: Tensor, stride: int) -> Tensor:
     """As SmoothGainStage."""
     _, height, width, _ = gains.shape
-    own = torch.cat([gains, torch.where(distance > 0, distance.log2(), 1000)[..., None]], 3)
+    log_distance = torch.where(distance > 0, distance.log2(), 1000)[..., None]
+    own = torch.cat([gains, log_distance, _luminance(colour)], 3)
     padded = functional.pad(own.movedim(3, 1), (2 * stride,) * 4, "replicate").movedim(1, 3)
     total, weights = torch.zeros_like(gains), torch.zeros_like(gains)
     for x, y in product(range(5), repeat=2):
         other = padded[:, y * stride : y * stride + height, x * stride : x * stride + width]
-        change, gap = (other - own).split([3, 1], 3)
-        step = (change * torch.tensor([0.2126, 0.7152, 0.0722])).sum(3, keepdim=True) / 0.07
+        change, gap, contrast = (other - own).split([3, 1, 1], 3)
+        step = _luminance(change) * (0.25 + contrast.abs() / 0.03).clamp(max=1) / 0.07
         weight = (3 - abs(x - 2)) * (3 - abs(y - 2)) * (-step.square()).exp2() / (1 + (8 * gap) ** 4)
         total, weights = total + weight * other[..., :3], weights + weight
     return total / weights
@@ -70,7 +75,7 @@ def task(colour: Tensor, distance: Tensor, slopes: Tensor, *, as_shown: bool = F
         gains = gain(head, distance)
         # Training leaves the smoothing out, so that the network does not rely on it.
         for stride in (3, 1) if as_shown else ():
-            gains = _smoothed(gains, distance, stride)
+            gains = _smoothed(gains, colour, distance, stride)
         return colour * gains.exp2()
 
     return Task(lanes.float(), apply)

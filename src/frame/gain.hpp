@@ -61,26 +61,37 @@ struct TakeGainStage {
   RELUME_PORTABLE static float in_range(float octaves) { return math::clamp(octaves, -4.0F, 2.0F); }
 };
 
-// The network's windows leave steps of a code or two, which show on a plain wall. This evens out small steps
-// within a surface, and leaves shadows alone.
+// The network's windows leave steps of a few codes, which show on a plain wall. This evens out small steps
+// within a surface, and larger ones where the picture has no edge to explain them.
 struct SmoothGainStage {
   static constexpr const char* kernel = "frame_smooth_gain";
-  static constexpr float small_step = 0.07F;  // in octaves
+  static constexpr float small_step = 0.07F;   // in octaves
+  static constexpr float plain_share = 0.25F;  // of a step that counts where the picture is flat
+  static constexpr float edge_contrast = 0.03F;
   Gains gains;
+  Map<Place> places;
   int stride;
   Gains smoothed;
 
   RELUME_PORTABLE void operator()(int x, int y) const {
     const Half4 own = gains(x, y);
+    const float brightness = paint_brightness(x, y);
     Gains::Sum sum{};
     for (int tap = 0; tap < 25; ++tap) {
       const int across = tap % 5 - 2, down = tap / 5 - 2;
       const int at_x = gains.clamp_x(x + stride * across), at_y = gains.clamp_y(y + stride * down);
-      const float step = luminance(Half4{gains(at_x, at_y)}.rgb() - own.rgb()) * (1 / small_step);
+      const float contrast = math::abs(paint_brightness(at_x, at_y) - brightness) * (1 / edge_contrast);
+      const float step = luminance(Half4{gains(at_x, at_y)}.rgb() - own.rgb()) * (1 / small_step) *
+                         math::saturate(plain_share + contrast);
       const float nearness = (3 - math::abs(across)) * (3 - math::abs(down));
       gains.add(sum, at_x, at_y, nearness * math::exp2(-step * step), own.a());
     }
     smoothed.store(x, y, math::reciprocal(sum.weight) * sum.gain, own.a());
+  }
+
+ private:
+  [[nodiscard]] RELUME_PORTABLE float paint_brightness(int x, int y) const {
+    return luminance(Place{places(x, y)}.colour());
   }
 };
 

@@ -55,8 +55,8 @@ class SurroundingsStep final : public ModelStep {
     commands.run(
         frame::TakeGainStage{in_arena<Half4>(network().plan().head()), places(), inputs_.readings, first},
         picture());
-    commands.run(frame::SmoothGainStage{first, 3, second}, picture());
-    commands.run(frame::SmoothGainStage{second, 1, first}, picture());
+    commands.run(frame::SmoothGainStage{first, places(), 3, second}, picture());
+    commands.run(frame::SmoothGainStage{second, places(), 1, first}, picture());
     commands.run(
         frame::SteadyGainStage{first, past(), to_float(model().blend_scale), inputs_.readings, gains},
         picture());

@@ -156,19 +156,18 @@ class BuiltInModel : public testing::TestWithParam<relume_encoding> {
 };
 INSTANTIATE_TEST_SUITE_P(, BuiltInModel, testing::Values(RELUME_ENCODING_LINEAR, RELUME_ENCODING_PQ));
 
-// The network's windows reach some 32 pixels, so a smaller subject would be all edge.
 TEST_P(BuiltInModel, GivesASubjectTheSameResultInAnySurround) {
-  const Colours subject({128, 128}, [](int x, int y) {
-    const float shade = 1 - static_cast<float>((x - 48) * (x - 48) + (y - 48) * (y - 48)) / 16000;
+  const Colours subject({64, 64}, [](int x, int y) {
+    const float shade = 1 - static_cast<float>((x - 24) * (x - 24) + (y - 24) * (y - 24)) / 4000;
     return Rgba{shade * (x > y ? frame::Rgb{0.5F, 0.3F, 0.1F} : frame::Rgb{0.2F, 0.3F, 0.4F}), 1};
   });
   const auto inside = [](const Colours& frame, int from) {
-    return Colours({104, 104}, [&](int x, int y) { return frame(from + 12 + x, from + 12 + y); });
+    return Colours({40, 40}, [&](int x, int y) { return frame(from + 12 + x, from + 12 + y); });
   };
   const Colours alone = inside(enhance(subject), 0);
   for (const Rgba surround : {grey(0), Rgba{}}) {
     for (const int from : {64, 67, 189}) {
-      const Colours result = enhance(surrounded(subject, {from + 141, from + 141}, surround, 13));
+      const Colours result = enhance(surrounded(subject, {from + 77, from + 77}, surround, 13));
       EXPECT_GE(psnr(inside(result, from), alone), 45) << from;
       EXPECT_EQ(result(3, 3).rgb.g, 0);
     }

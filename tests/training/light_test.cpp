@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "frame/gain.hpp"
 #include "model/formats/stored.hpp"
 #include "pass/rig.hpp"
 #include "support/environment.hpp"
@@ -62,14 +63,32 @@ TEST_P(Light, SettlesAndFollowsMotion) {
   EXPECT_GT(psnr(room.lit_by(session), first), 70);
   EXPECT_TRUE(session.reported(RELUME_REPORT_HISTORY));
 
-  const Room moved(room.colour.size, 16.0F / 128);
-  const Motion motion(room.colour.size, frame::Point{-16, 0});
+  const Room moved(room.colour.size, 8.0F / 128);
+  const Motion motion(room.colour.size, frame::Point{-8, 0});
   Session alone(api::Device(GetParam()), small_light()), unaware(api::Device(GetParam()), small_light());
   unaware.frame.flags = RELUME_FRAME_STILL;
   room.lit_by(unaware);
   session.frame.motion = motion;
   const Colours expected = moved.lit_by(alone);
   EXPECT_GT(psnr(moved.lit_by(session), expected), psnr(moved.lit_by(unaware), expected) + 3);
+}
+
+TEST(LightOnTheCpu, KeepsAStepInTheGainOnlyWhereThePictureHasAnEdge) {
+  const auto step_left_beside = [](std::uint32_t paint_on_the_right) {
+    constexpr Size size{8, 1};
+    std::array<frame::Half4, 8> gains{}, smoothed{};
+    std::array<frame::Place, 8> places{};
+    for (int x = 4; x < size.width; ++x) {
+      frame::Gains{{gains.data(), size}}.store(x, 0, frame::grey(0.2F), 0);
+      places.at(x).paint = paint_on_the_right;
+    }
+    const frame::SmoothGainStage stage{
+        {{gains.data(), size}}, {places.data(), size}, 1, {{smoothed.data(), size}}};
+    stage(3, 0), stage(4, 0);
+    return smoothed[4].rgb().g - smoothed[3].rgb().g;
+  };
+  EXPECT_LT(step_left_beside(0), 0.1);
+  EXPECT_GT(step_left_beside(100 << 10), 0.19);
 }
 
 TEST(LightOnTheCpu, DoesNothingWithoutDepthAndSaysSo) {

@@ -33,19 +33,24 @@ void run(TakeGainStage stage, ivec2 at) {
 }
 
 struct SmoothGainStage {
-  Map gains;
+  Map gains, places;
   int stride;
   Map smoothed;
 };
 
+float paint_brightness(Map places, ivec2 at) { return luminance(colour_of(place_at(places, at))); }
+
 void run(SmoothGainStage stage, ivec2 at) {
-  const float small_step = 0.07;
+  const float small_step = 0.07, plain_share = 0.25, edge_contrast = 0.03;
+  const float brightness = paint_brightness(stage.places, at);
   const vec4 own = halves_at(stage.gains, at);
   vec4 sum = vec4(0);
   ROLLED(row, 5)
     UNROLLED(column, 5) {
       const ivec2 offset = ivec2(column, row) - 2, other = clamped(stage.gains, at + stage.stride * offset);
-      const float step = luminance(halves_at(stage.gains, other).rgb - own.rgb) * (1 / small_step);
+      const float contrast = abs(paint_brightness(stage.places, other) - brightness) * (1 / edge_contrast);
+      const float step =
+          luminance(halves_at(stage.gains, other).rgb - own.rgb) * (1 / small_step) * saturate(plain_share + contrast);
       add_gain(sum, stage.gains, other, (3 - abs(offset.x)) * (3 - abs(offset.y)) * exp2(-step * step), own.a);
     }
   set_halves(stage.smoothed, at, to_halves(vec4(1 / sum.w * sum.rgb, own.a)));
