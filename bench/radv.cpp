@@ -24,9 +24,8 @@ WaveLayer best_layer(const Context& context) {
   const bool is_rdna4 = offered_by(context.gpu()).lacks.empty();
   return *std::ranges::find_if(layers, [&](const WaveLayer& layer) {
     const bool fits =
-        layer.family != gpu::Family::ampere && (is_rdna4 || layer.family != gpu::Family::rdna4_halves);
-    return layer.tier == Tier::plain ||
-           (fits && layer.tier <= context.tier() && offers_matrices(context.gpu(), layer));
+        !is_nvidia_through_vulkan(layer.family) && (is_rdna4 || layer.family != gpu::Family::rdna4_halves);
+    return fits && layer.tier <= context.tier() && can_run(context.gpu(), layer);
   });
 }
 

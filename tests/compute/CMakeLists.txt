@@ -7,7 +7,7 @@ relume_add_tests(compute
   LIBRARIES relume_accuracy_checks relume_pass_rig relume_vulkan
   PROPERTIES TIMEOUT 3600)
 
-foreach(subject lavapipe emulated_nvidia emulated_rdna3 emulated_rdna4_halves emulated_rdna4 others)
+foreach(subject lavapipe emulated_nvidia emulated_nvidia_plain emulated_rdna3 emulated_rdna4_halves emulated_rdna4 others)
   set(filter */${subject})
   if(subject STREQUAL others)
     set(filter Compute.*:CallersCommands.*)
@@ -20,8 +20,8 @@ endforeach()
 
 set(emulated ${CMAKE_CURRENT_SOURCE_DIR}/emulated)
 set(shaders)
-foreach(layer nvidia rdna3 rdna4_halves rdna4)
-  string(REPLACE _halves "" chip ${layer})
+foreach(layer nvidia nvidia_plain rdna3 rdna4_halves rdna4)
+  string(REGEX REPLACE "_halves|_plain" "" chip ${layer})
   relume_compile_network(shaders ${layer} ${layer} ${emulated} -DCHIP_${chip})
 endforeach()
 relume_compile_shader(shaders mismatched/dense network/dense.comp -DFAMILY_rdna4_halves -DCHIP_nvidia -I${emulated})

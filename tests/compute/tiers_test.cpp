@@ -30,11 +30,10 @@ class WaveLayers : public Compute, public testing::WithParamInterface<Build> {
     if (is_emulated && (!info.is_software || info.architecture == name_of(compute::Tier::plain)))
       GTEST_SKIP() << "the emulation needs a new lavapipe: NewMesa.* runs it";
     device = untried(layer);
-    if (layer.layout.side == 0) return;
     const compute::Context& context = *device->resources().context;
-    if (context.tier() < layer.tier || layer.shader("lanes") == nullptr ||
-        !offers_matrices(context.gpu(), layer))
-      GTEST_SKIP() << "the Vulkan device or this build lacks these matrices";
+    if (context.tier() < layer.tier || layer.shader("dense") == nullptr || !can_run(context.gpu(), layer))
+      GTEST_SKIP() << "the Vulkan device or this build lacks these matrices or subgroups";
+    if (layer.layout.side == 0) return;
     try {
       check_lanes(device->resources(), layer);
     } catch (const Failure&) {
@@ -92,10 +91,11 @@ TEST_P(WaveLayers, Probes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, WaveLayers,
-                         testing::Values(Build{"plain"}, Build{"lavapipe"}, Build{"nvidia"}, Build{"rdna3"},
-                                         Build{"rdna4_halves"}, Build{"rdna4"}, Build{"nvidia", true, false},
-                                         Build{"rdna3", true}, Build{"rdna4_halves", true, false},
-                                         Build{"rdna4", true}),
+                         testing::Values(Build{"plain"}, Build{"nvidia_plain"},
+                                         Build{"nvidia_plain", true, false}, Build{"lavapipe"},
+                                         Build{"nvidia"}, Build{"rdna3"}, Build{"rdna4_halves"},
+                                         Build{"rdna4"}, Build{"nvidia", true, false}, Build{"rdna3", true},
+                                         Build{"rdna4_halves", true, false}, Build{"rdna4", true}),
                          [](const auto& test) {
                            return std::string(test.param.is_emulated ? "emulated_" : "") + test.param.layer;
                          });

@@ -85,9 +85,11 @@ void CommandBuffer::barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, 
   vk_.CmdPipelineBarrier(handle_, from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
 }
 
-// Both stages wait every time, so that each barrier carries on from the one before it.
+// Beside a copy both stages wait, so that each barrier carries on from the one before it. Between shaders
+// that would only slow a graphics queue down.
 void CommandBuffer::wait_before(VkPipelineStageFlags next_stage, VkAccessFlags next_access) {
-  if (unfinished_ != 0) barrier(unfinished_, shaders | copies, next_access);
+  const VkPipelineStageFlags waiting = (unfinished_ | next_stage) == shaders ? shaders : shaders | copies;
+  if (unfinished_ != 0) barrier(unfinished_, waiting, next_access);
   unfinished_ = next_stage;
 }
 

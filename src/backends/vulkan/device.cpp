@@ -48,7 +48,7 @@ std::shared_ptr<VulkanGpu> choose_layer(const Resources& resources, DeviceInfo i
   const Context& context = *resources.context;
   for (const WaveLayer& layer : layers) {
     const bool has_matrices = layer.layout.side != 0;
-    if (layer.tier > context.tier() || (has_matrices && !offers_matrices(context.gpu(), layer))) continue;
+    if (layer.tier > context.tier() || !can_run(context.gpu(), layer)) continue;
     try {
       if (layer.shader("dense") == nullptr)
         fail(Fault::unsupported, "this build's glslang was too old for them");

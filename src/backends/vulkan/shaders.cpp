@@ -7,7 +7,8 @@ namespace {
 
 // SPIR-V's numbers.
 constexpr std::size_t header_words = 5;
-constexpr std::uint32_t execution_mode = 16, capability = 17, decorate = 71;
+constexpr std::uint32_t extended = 12, execution_mode = 16, capability = 17, decorate = 71;
+constexpr std::uint32_t extended_fma = 50;
 constexpr std::array float_arithmetic{129U, 131U, 133U, 136U,
                                       142U};  // +, -, *, / and a vector times a number
 constexpr std::uint32_t no_contraction = 42;
@@ -49,7 +50,8 @@ void forbid_contraction(std::vector<std::uint32_t>& code) {
   for (auto word = code.begin() + header_words; word != code.end(); word += length_of(*word)) {
     const std::uint32_t operation = operation_of(*word);
     if (operation == decorate) first_decoration = std::min(first_decoration, word);
-    if (std::ranges::count(float_arithmetic, operation) > 0)
+    if (std::ranges::count(float_arithmetic, operation) > 0 ||
+        (operation == extended && word[4] == extended_fma))
       decorations.insert(decorations.end(), {3 << 16 | decorate, word[2], no_contraction});
   }
   code.insert(first_decoration, decorations.begin(), decorations.end());

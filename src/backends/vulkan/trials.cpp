@@ -92,11 +92,13 @@ std::vector<float> run_first_block(Device& device) {
 
 }  // namespace
 
-bool offers_matrices(const PhysicalDevice& gpu, const WaveLayer& layer) {
+bool can_run(const PhysicalDevice& gpu, const WaveLayer& layer) {
   const auto lanes = static_cast<std::uint32_t>(layer.layout.lanes),
              side = static_cast<std::uint32_t>(layer.layout.side);
   const auto sizes = gpu.properties<VkPhysicalDeviceSubgroupSizeControlProperties>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+  // The plain tier cannot ask for a size.
+  if (side == 0) return lanes == 0 || (sizes.minSubgroupSize == lanes && sizes.maxSubgroupSize == lanes);
   const auto list_shapes = reinterpret_cast<ListMatrixShapes>(
       gpu.instance.find(gpu.instance.handle, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
   if (list_shapes == nullptr || lanes < sizes.minSubgroupSize || lanes > sizes.maxSubgroupSize ||

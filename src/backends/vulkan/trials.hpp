@@ -6,8 +6,8 @@
 
 namespace relume::vulkan::compute {
 
-// Whether the device lists matrices of that shape and type, and can pin its subgroups to that size.
-bool offers_matrices(const PhysicalDevice& gpu, const WaveLayer& layer);
+// Whether the device lists the layer's matrices, if it has any, and gives subgroups of its size.
+bool can_run(const PhysicalDevice& gpu, const WaveLayer& layer);
 
 // Has each lane say which elements it holds.
 void check_lanes(const Resources& resources, const WaveLayer& layer);

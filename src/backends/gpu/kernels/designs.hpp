@@ -6,6 +6,7 @@
 // what lies in shared memory. The launcher fills the very structs that the kernels read.
 namespace relume::gpu {
 
+// The families that only Vulkan has take RDNA4's value.
 template <class Value>
 constexpr Value by_family(Family family, Value hopper, Value nvidia, Value rdna3, Value rdna4) {
   if (family == Family::hopper) return hopper;
@@ -56,8 +57,8 @@ constexpr Shape grouped_shape(Family family, int channels) {
                                          : Shape{.teams = 2, .tiles = 2, .slots = 2};
   const Shape two_heads_a_team{.teams = channels / 64};
   const Shape at_most_four_teams{.teams = channels == 256 ? 4 : channels / 32};
-  return by_family<Shape>(family, hopper, two_heads_a_team, at_most_four_teams,
-                          family == Family::rdna4 ? Shape{.teams = channels / 32} : at_most_four_teams);
+  if (family == Family::rdna4 || is_nvidia_through_vulkan(family)) return {.teams = channels / 32};
+  return by_family<Shape>(family, hopper, two_heads_a_team, at_most_four_teams, at_most_four_teams);
 }
 
 // A whole block of 64 to 256 channels. Each team takes a slice of the groups, heads and output channels.
@@ -96,9 +97,9 @@ struct GroupedDesign {
 template <Family F>
 struct ProjectDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 3, .slots = 3}, {.tiles = 2}, {}, {.tiles = 2});
-  static constexpr int slice = by_family(F, 128, 128, 128, 64);
+  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 3, .slots = 3}, {.tiles = 2}, {},
+                                                  {.tiles = is_nvidia_through_vulkan(F) ? 1 : 2});
+  static constexpr int slice = by_family(F, 128, 128, 128, F == Family::nvidia_plain ? 32 : 64);
 
   using Page = CodeMatrix<F, by_family(F, 256, 64, 32, 64), slice>;
   static constexpr int page_bytes = largest_page<Page>();

@@ -189,6 +189,8 @@ PackedBlock pack_block(Family family, const Block& block, const BlockWeights& we
     case Family::ada: return BlockPacker<Family::ada>(block, weights).pack_all();
     case Family::hopper: return BlockPacker<Family::hopper>(block, weights).pack_all();
     case Family::rdna3: return BlockPacker<Family::rdna3>(block, weights).pack_all();
+    case Family::nvidia_halves: return BlockPacker<Family::nvidia_halves>(block, weights).pack_all();
+    case Family::nvidia_plain: return BlockPacker<Family::nvidia_plain>(block, weights).pack_all();
     case Family::rdna4_halves: return BlockPacker<Family::rdna4_halves>(block, weights).pack_all();
     case Family::plain: return BlockPacker<Family::plain>(block, weights).pack_all();
     case Family::rdna4: break;

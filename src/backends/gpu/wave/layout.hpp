@@ -116,6 +116,29 @@ struct Layout<Family::rdna4_halves> : Layout<Family::rdna4> {
   using Code = Half;
 };
 
+template <>
+struct Layout<Family::nvidia_halves> : Layout<Family::ampere> {
+  // Vulkan's instruction has 16 columns, and a lane's share of them is one load.
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) {
+    const int column = column_of(output), lane = 4 * (column % 8) + input / 8;
+    return 512 * (column / 16) + 256 * (input / 4 % 2) + 8 * lane + 4 * (column / 8 % 2) + input % 4;
+  }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+};
+
+template <>
+struct Layout<Family::nvidia_plain> : Layout<Family::ampere> {
+  // A token's lanes read the same eight inputs side by side, each for one of its own outputs.
+  RELUME_PORTABLE static constexpr int half_offset(int input, int output) {
+    return 256 * (input / 8) + 32 * (output % 8) + 8 * (output / 8) + input % 8;
+  }
+  RELUME_PORTABLE static constexpr int code_offset(int input, int output) {
+    return half_offset(input, output);
+  }
+};
+
 // A thread has a token with all of its channels, and a square's rows are inputs.
 template <>
 struct Layout<Family::plain> {

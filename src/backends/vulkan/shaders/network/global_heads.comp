@@ -14,8 +14,11 @@ void main() {
 
   const Square matrix = take_squares(weights, 3 * 1024 / 32);
   Sums qkv[3] = {zeros(), zeros(), zeros()};
-  ADD_PRODUCTS(qkv, 3, read(y, chunk), 1024 / 32, matrix)
+  const uint count = 1024 / 32 / input_teams;
+  ADD_MAP_PRODUCTS(qkv, 3, y, team.share * count, count, matrix, 1)
+  UNROLLED(part, 3) qkv[part] = sum_across_teams(qkv[part], team);
   const Head head = make_head(qkv, global_query_scale * uintBitsToFloat(load_fixed4(weights)));
+  if (team.share != 0) return;
   write(tile_of(output_map, tokens), team.slice, head.queries);
 
   if (team.tile >= tiles) return;

@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 // A block of 64 to 256 channels. Each team computes a slice of every layer in its registers, and the teams of
-// a window hand each other their slices through two buffers in shared memory.
+// a window hand each other their slices through shared memory.
 #include "network/layers.glsl"
 #include "wave/exchange.glsl"
 
@@ -9,12 +9,23 @@ const int chunks = channels / 32;
 const int own_chunks = chunks / teams;  // 1 or 2
 const int hidden_at_a_time = 2;
 
-const uint stream = 0;                               // the block's input, then the result of the feed-forward part
-const uint branch = chunks * exchanged_chunk_words;  // the groups' outputs, then the heads'
+// The block's input, then the result of the feed-forward part; the groups' outputs, then the heads'.
+const uint stream = 0, branch = has_one_buffer ? 0 : chunks * exchanged_chunk_words;
 
 Tokens tokens;
 Address weights;
 uint first;  // of the team's chunks
+Codes kept_skip;
+
+// Where both lie in one buffer, the teams must finish reading before any writes.
+void finish_reading() {
+  if (has_one_buffer) barrier();
+}
+
+void leave_stream() {
+  if (has_one_buffer) kept_skip = take_over(stream, first);
+  finish_reading();
+}
 
 void enter() {
   if (skip_map.bytes == 0) {
@@ -51,6 +62,7 @@ void run_groups() {
         sums = multiply_add(activated_to_e4m3(hidden[part]), nth(nth(contract, turn * hidden_at_a_time), part), sums);
       }
     }
+    leave_stream();
     hand_over(branch, first + group, to_e4m3(sums));
   }
 }
@@ -64,6 +76,7 @@ void run_heads() {
     const Square matrix = take_squares(weights, 3 * chunks);
     Sums qkv[3] = {zeros(), zeros(), zeros()};
     ADD_PRODUCTS(qkv, 3, take_over(stream, chunk), chunks, matrix)
+    leave_stream();
     earlier = latest;
     latest = window_attention(qkv, take_bytes(weights, head_constants_bytes), room, holds_both);
     barrier();
@@ -74,11 +87,13 @@ void run_heads() {
 
 void join_branch(out Sums sums[2]) {
   const Square matrix = take_squares(weights, chunks * own_chunks);
-  UNROLLED(part, own_chunks) sums[part] = scale(take_over(stream, first + part), take_bytes(weights, gain_bytes));
+  UNROLLED(part, own_chunks)
+    sums[part] = scale(has_one_buffer ? kept_skip : take_over(stream, first + part), take_bytes(weights, gain_bytes));
   ADD_PRODUCTS(sums, own_chunks, take_over(branch, chunk), chunks, matrix)
 }
 
 void go_down(Sums raw[2]) {
+  finish_reading();
   UNROLLED(part, own_chunks) hand_over(stream, first + part, pool(raw[part], tokens));
   barrier();
   ROLLED(page, 2) {
@@ -103,6 +118,7 @@ void main() {
   run_groups();
   barrier();
   join_branch(sums);
+  finish_reading();
   UNROLLED(part, own_chunks) hand_over(stream, first + part, to_e4m3(sums[part]));
   barrier();
   run_heads();

@@ -31,6 +31,46 @@ Square take_squares(inout Address stream, uint count) { return square_at(take_by
     UNROLLED(part, outputs) sums[part] = multiply_add(left, nth(right, part), sums[part]); \
   }
 
+// The same for a map's chunks from `first` on. These kernels have too few waves to hide a load behind, so where
+// squares fit in registers, each of one or two slots is refilled as soon as it has served.
+#ifdef FETCHES_SQUARES
+#define FILL_SLOT(chunk, outputs, tile, matrix) \
+  left[slot] = read_bytes(tile, chunk);         \
+  UNROLLED(part, outputs) right[slot][part] = fetch(nth(matrix, (chunk) * (outputs) + part));
+#define ADD_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix, slots)                        \
+  {                                                                                               \
+    Bytes left[slots];                                                                            \
+    Fetched right[slots][3];                                                                      \
+    UNROLLED(slot, slots) { FILL_SLOT(first + slot, outputs, tile, matrix) }                      \
+    ROLLED(turn, (count) / slots)                                                                 \
+      UNROLLED(slot, slots) {                                                                     \
+        const Halves values = Halves(from_bytes(left[slot]).at);                                  \
+        UNROLLED(part, outputs) sums[part] = multiply_add(values, right[slot][part], sums[part]); \
+        FILL_SLOT(first + min((turn + 1) * slots, (count) - slots) + slot, outputs, tile, matrix) \
+      }                                                                                           \
+  }
+const int unrolled_hidden_chunks = 2;
+#else
+#define ADD_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix, slots) \
+  ADD_PRODUCTS(sums, outputs, read(tile, first + chunk), count, nth(matrix, (first) * (outputs)))
+const int unrolled_hidden_chunks = 1;
+#endif
+
+// Gives each of the teams that share a slice's inputs the sum of all their sums. They are alone in their workgroup.
+Sums sum_across_teams(Sums sums, Team team) {
+#if REAL_BYTES == 2
+  if (input_teams == 1) return sums;
+  const int team_words = TEAM_THREADS * rows * run_pairs;
+#define SHARED_PAIR(share) shared_memory[(share) * team_words + (row * TEAM_THREADS + team_thread()) * run_pairs + pair]
+  barrier();
+  EACH_PAIR SHARED_PAIR(team.share) = packFloat2x16(sums.at[row][pair]);
+  barrier();
+  sums = zeros();
+  UNROLLED(share, input_teams) EACH_PAIR sums.at[row][pair] += unpackFloat2x16(SHARED_PAIR(share));
+#endif
+  return sums;
+}
+
 struct Head {
   Codes queries, keys, values;
 };

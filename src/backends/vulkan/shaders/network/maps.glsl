@@ -21,6 +21,9 @@ layout(push_constant, scalar) uniform Arguments {
   Address keys_and_values;
 };
 
+// One that the compiler does not know to be zero.
+uint hidden_zero() { return stream_bytes % 2; }
+
 // Where a lane's cells lie on a grid. Sides and shifts are even, so a cell is all inside or all outside.
 struct Tokens {
   ivec2 at[cells];
@@ -79,15 +82,17 @@ Address address_in(MapTile tile, int cell, uint chunk) { return tile.first[cell]
 const int cell_pieces = cell_tokens * run_byte_words / 4;
 #define CELL_WORD(bytes, cell, index) bytes.at[cell * cell_tokens + (index) % cell_tokens][(index) / cell_tokens]
 
-Codes read(MapTile tile, uint chunk) {
+Bytes read_bytes(MapTile tile, uint chunk) {
   Bytes bytes;
   UNROLLED(cell, cells)
     UNROLLED(piece, cell_pieces) {
       const uvec4 words = tile.present[cell] ? load_fixed16(address_in(tile, cell, chunk) + 16 * piece) : uvec4(0);
       UNROLLED(word, 4) CELL_WORD(bytes, cell, 4 * piece + word) = words[word];
     }
-  return from_bytes(bytes);
+  return bytes;
 }
+
+Codes read(MapTile tile, uint chunk) { return from_bytes(read_bytes(tile, chunk)); }
 
 void write(MapTile tile, uint chunk, Codes codes) {
   const Bytes bytes = to_bytes(codes);

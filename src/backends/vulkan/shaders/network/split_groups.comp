@@ -11,13 +11,14 @@ void main() {
 
   const Square mix = take_squares(weights, 2 * 512 / 32);
   Sums sums[2] = {zeros(), zeros()};
-  ADD_PRODUCTS(sums, 2, read(x, chunk), 512 / 32, mix)
+  ADD_MAP_PRODUCTS(sums, 2, x, 0, 512 / 32, mix, 2)
   const Codes mixed[2] = {to_e4m3(sums[0]), to_e4m3(sums[1])};
 
   sums = Sums[](zeros(), zeros());
   ROLLED(page, 2) {
     const Square expand = take_squares(weights, 2 * hidden_chunks), contract = take_squares(weights, 2 * hidden_chunks);
-    ROLLED(part, hidden_chunks) {
+    ROLLED(turn, hidden_chunks / unrolled_hidden_chunks) UNROLLED(step, unrolled_hidden_chunks) {
+      const uint part = turn * unrolled_hidden_chunks + step;
       const Square column = nth(expand, part), row = nth(contract, 2 * part);
       const Codes hidden =
           activated_to_e4m3(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column)));

@@ -1,8 +1,10 @@
 // A tile's channels in shared memory. Every team spreads tokens over its threads in the same way, so a thread
 // reads just what its counterparts wrote: there is no layout to convert and no bank conflict.
 
-// Ready operands are cheapest to read, but two buffers of 256 halves a token would not fit in 32 KiB.
-const bool exchanges_bytes = channels == 256 || CODE_BYTES == 1;
+// Ready operands are cheapest to read, but two buffers of 256 halves a token would not fit in 32 KiB. On NVIDIA a
+// team has a single chunk, which can wait in registers, so one buffer will do.
+const bool has_one_buffer = TOKEN_LANES == 4;
+const bool exchanges_bytes = channels == (has_one_buffer ? 0 : 256) || CODE_BYTES == 1;
 const int exchanged_run_words = exchanges_bytes ? run_byte_words : run_code_words;
 const int exchanged_chunk_words = TEAM_THREADS * rows * exchanged_run_words;
 

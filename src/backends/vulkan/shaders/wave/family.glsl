@@ -2,13 +2,13 @@
 // OPERAND_PIECES is how many times eight halves of an operand a lane holds.
 #if defined(FAMILY_plain) || defined(FAMILY_lavapipe)
 #define TOKEN_LANES 1
-#elif defined(FAMILY_nvidia)
+#elif defined(FAMILY_nvidia) || defined(FAMILY_nvidia_plain)
 #define TOKEN_LANES 4
 #else
 #define TOKEN_LANES 2
 #endif
 
-#if defined(FAMILY_plain)
+#if defined(FAMILY_plain) || defined(FAMILY_nvidia_plain)
 #define MATRIX_SIDE 0
 #elif defined(FAMILY_lavapipe)
 #define MATRIX_SIDE 8

@@ -1,9 +1,10 @@
 // E4M3 without FP8. Halves hold every E4M3 value exactly, so operands are halves.
 
-// Adding 192 times the value's power of two pushes all but three fraction bits out. Two fma would be shorter,
-// but glslang ignores `precise` on those, and Mesa then cancels them.
+// Adding 192 times the value's power of two pushes all but three fraction bits out. Mesa would cancel two fma,
+// on which glslang ignores `precise`, so only a layer that the host marks as a whole can have them.
 f16vec2 round_to_e4m3(f16vec2 value) {
   const f16vec2 power = max(unpackFloat2x16(packFloat2x16(value) & 0x7C007C00u), f16vec2(1.0 / 64));
+  if (TOKEN_LANES == 4) return fma(power, f16vec2(-192), fma(power, f16vec2(192), value));
   const f16vec2 push = power * 192.0hf;
   precise f16vec2 rounded = (value + push) - push;
   return rounded;

@@ -2,28 +2,75 @@
 // or a sum are the first token's, and 4 to 7 the second's, which is not the order of PTX's registers.
 
 const bool words_hold_inputs = true;
+
+#if MATRIX_SIDE == 0
 uint code_offset(uint in_word, uint other) {
-  return 32 * (8 * (other % 8 / 2) + 2 * (other / 8) + other % 2) + in_word;
+  return 256 * (in_word / 8) + 32 * (other % 8) + 8 * (other / 8) + in_word % 8;
 }
 
+uint hidden_zero();
+
+// Loads are the limit here, so each weight serves a lane's four tokens. Their inputs come from each of their
+// lanes in turn, and a pair holds the sums over even and odd inputs.
 Sums multiply_add(Halves left, Square right, Sums sums) {
-  right = moved(right, 16 * lane());
-  UNROLLED(part, 2) {
-    const uvec4 first = piece_of(right, 64 * part), second = piece_of(right, 64 * part + 32);
+  Pair products[rows][run_channels];
+  UNROLLED(row, rows)
+    UNROLLED(channel, run_channels) products[row][channel] = Pair(0);
+  right = moved(right, 16 * lane_run());
+  // The driver unrolls any loop whose length it knows, until it has no room left to unroll those over registers.
+  ROLLED(turn, TOKEN_LANES + hidden_zero()) {
+    Halves run;
+    EACH_PAIR run.at[row][pair] = of_lane(left.at[row][pair], lane() - lane_run() + turn);
+    UNROLLED(channel, run_channels) {
+      const uvec4 weights = piece_of(moved(right, 512 * turn), 4 * channel);
+      EACH_PAIR {
+        products[row][channel] =
+            fma(unpackFloat2x16(run.at[row][pair]), unpackFloat2x16(weights[pair]), products[row][channel]);
+      }
+    }
+  }
+  EACH_PAIR {
+    const Pair first = products[row][2 * pair], second = products[row][2 * pair + 1];
+    sums.at[row][pair] += Pair(first.x, second.x) + Pair(first.y, second.y);
+  }
+  return sums;
+}
+#else
+uint code_offset(uint in_word, uint other) {
+  const uint lane = 8 * (other / 8) + 4 * (other % 2) + in_word / 8;
+  return 512 * (other / 4 % 2) + 256 * (in_word / 4 % 2) + 8 * lane + 4 * (other / 2 % 2) + in_word % 4;
+}
+
+// A lane's share of a square, in its registers: for each 16 outputs, each 16 inputs.
+#define FETCHES_SQUARES
+struct Fetched {
+  uvec4 at[2][2];
+};
+
+Fetched fetch(Square square) {
+  Fetched fetched;
+  UNROLLED(part, 2)
+    UNROLLED(step, 2) fetched.at[part][step] = piece_of(moved(square, 16 * lane()), 64 * part + 32 * step);
+  return fetched;
+}
+
+Sums multiply_add(Halves left, Fetched right, Sums sums) {
+  UNROLLED(part, 2)
     UNROLLED(cell, cells) {
       Pair tile[4];
       UNROLLED(pair, 4) tile[pair] = sums.at[2 * cell + pair / 2][2 * part + pair % 2];
       UNROLLED(step, 2) {
         uvec4 tokens;
         UNROLLED(word, 4) tokens[word] = left.at[2 * cell + word / 2][2 * step + word % 2];
-        multiply_halves(uvec4[](tokens), uvec4[](step == 0 ? uvec4(first.xy, second.xy) : uvec4(first.zw, second.zw)),
-                        tile);
+        multiply_halves(uvec4[](tokens), uvec4[](right.at[part][step]), tile);
       }
       UNROLLED(pair, 4) sums.at[2 * cell + pair / 2][2 * part + pair % 2] = tile[pair];
     }
-  }
   return sums;
 }
+
+Sums multiply_add(Halves left, Square right, Sums sums) { return multiply_add(left, fetch(right), sums); }
+#endif
 
 Pair from_lane(Pair value, uint lane_mask) { return unpackFloat2x16(from_lane(packFloat2x16(value), lane_mask)); }
 

@@ -71,12 +71,15 @@ struct Team {
   uint place;  // of that tile in the workgroup
   uint index;  // among the tile's teams
   uint slice;
+  uint share;  // of that slice's inputs
 };
 
 // Tiles go on along z, since a device need not take more than 65535 workgroups along x.
 Team own_team() {
-  const uint number = teams * group_tiles == 1 ? 0 : same_in_wave(gl_LocalInvocationIndex / TEAM_THREADS);
+  const bool is_alone = teams * group_tiles * input_teams == 1;
+  const uint in_group = is_alone ? 0 : same_in_wave(gl_LocalInvocationIndex / TEAM_THREADS);
+  const uint number = in_group / input_teams;
   const uint group = gl_WorkGroupID.z * gl_NumWorkGroups.x + gl_WorkGroupID.x;
   const uint place = group_tiles == 1 ? 0 : number / teams, index = number - place * teams;
-  return Team(group * group_tiles + place, place, index, gl_WorkGroupID.y * teams + index);
+  return Team(group * group_tiles + place, place, index, gl_WorkGroupID.y * teams + index, in_group % input_teams);
 }

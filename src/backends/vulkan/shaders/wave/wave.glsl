@@ -8,6 +8,7 @@ layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const int teams = 1;        // that work on one tile
 layout(constant_id = 2) const int group_tiles = 1;  // in a workgroup
 layout(constant_id = 3) const int shared_words = 1;
+layout(constant_id = 8) const int input_teams = 1;  // that each take a share of a slice's inputs
 
 #include "instructions.glsl"
 #include "wave/tiles.glsl"
