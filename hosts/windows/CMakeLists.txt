@@ -24,8 +24,8 @@ file(CONFIGURE OUTPUT forwards.inc CONTENT "${forwards}")
 
 add_library(relume_proxy MODULE
   session.cpp shader_code.cpp
-  d3d11/converter.cpp d3d11/copying_carrier.cpp d3d11/depth_hooks.cpp d3d11/depth_watch.cpp d3d11/direct3d.cpp
-  d3d11/overlay_painter.cpp d3d11/sharing_carrier.cpp d3d11/transport.cpp
+  d3d11/converter.cpp d3d11/copying_carrier.cpp d3d11/deferred_tracks.cpp d3d11/depth_hooks.cpp d3d11/depth_track.cpp
+  d3d11/depth_watch.cpp d3d11/direct3d.cpp d3d11/overlay_painter.cpp d3d11/sharing_carrier.cpp d3d11/transport.cpp
   d3d12/direct3d.cpp d3d12/formats.cpp d3d12/frame_ring.cpp d3d12/interop.cpp d3d12/overlay_painter.cpp
   d3d12/recorder.cpp d3d12/scene.cpp d3d12/shaders.cpp d3d12/storage.cpp d3d12/submitter.cpp d3d12/transport.cpp
   inject/direct3d_hooks.cpp inject/entry.cpp inject/forward.cpp inject/hook.cpp inject/image.cpp inject/late_start.cpp

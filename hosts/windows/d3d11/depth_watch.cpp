@@ -1,13 +1,9 @@
 #include "windows/d3d11/depth_watch.hpp"
 
-#include <cmath>
-
 #include "windows/d3d12/formats.hpp"
 
 namespace relume::d3d11 {
 namespace {
-
-constexpr std::size_t most_passes = 4096;  // for a game that draws on and presents nothing
 
 // In which a shader may read it.
 DXGI_FORMAT typeless(DXGI_FORMAT format) {
@@ -21,99 +17,83 @@ DXGI_FORMAT typeless(DXGI_FORMAT format) {
 
 }  // namespace
 
-DepthWatch::Image* DepthWatch::image_of(ID3D11DepthStencilView* depth) {
-  if (depth == nullptr) return nullptr;
-  ComPtr<ID3D11Resource> resource;
-  ComPtr<Texture> texture;
-  depth->GetResource(&resource);
-  if (FAILED(resource.As(&texture))) return nullptr;
-  const D3D11_TEXTURE2D_DESC description = description_of(texture.Get());
-  if (description.ArraySize != 1 || description.MipLevels != 1) return nullptr;
-  const hosts::DepthShape shape{size_of(texture.Get()), static_cast<int>(description.Format),
-                                static_cast<int>(description.SampleDesc.Count)};
-  return &images_.try_emplace(texture.Get(), texture, shape).first->second;
+ComPtr<Texture> DepthWatch::texture_for_copies(Texture* texture, const hosts::DepthShape& shape) {
+  const auto find = [&] { return std::ranges::find(copies_, shape, &Copy::shape); };
+  if (const std::scoped_lock lock(mutex_); find() != copies_.end()) return find()->texture;
+
+  D3D11_TEXTURE2D_DESC description = description_of(texture);
+  description.Format = typeless(description.Format);
+  description.BindFlags = D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE;
+  description.MiscFlags = 0;
+  const ComPtr<Texture> made = make_texture(device_.Get(), description);
+  const std::scoped_lock lock(mutex_);
+  return find() != copies_.end() ? find()->texture : copies_.emplace_back(shape, made).texture;
 }
 
-void DepthWatch::end_pass(std::uint64_t work) {
-  if (bound_ == nullptr || work == 0) return;
-  if (passes_.size() > most_passes) passes_.clear();
-  const Size size = bound_->shape.size;
-  const bool fits = viewport_.width <= size.width && viewport_.height <= size.height;
-  bound_->known.in_all += work;
-  passes_.push_back({.image = bound_->texture.Get(),
-                     .shape = bound_->shape,
-                     .has_colour = has_colour_,
-                     .work = work,
-                     .viewport = fits ? viewport_ : Size{}});
+bool DepthWatch::may_be_scene(const DepthTrack::Image& image) {
+  const std::scoped_lock lock(mutex_);
+  const bool fits =
+      chosen_shape_ ? image.shape == chosen_shape_ : hosts::could_cover(image.shape.size, picture_);
+  return fits && rule_.wants(UINT64_MAX, image.known);
 }
 
-void DepthWatch::bind(ID3D11DepthStencilView* depth, bool has_colour, std::uint64_t work) {
-  end_pass(work);
-  bound_ = image_of(depth);
-  has_colour_ = has_colour;
+// A context runs in order, so a copy is needed only where a clear would destroy the scene's depth.
+void DepthWatch::rescue(ID3D11DeviceContext* context, DepthTrack& track, const DepthTrack::Image& image) {
+  if (image.known.in_all == 0 || !may_be_scene(image)) return;
+  if (context != context_.Get() && device_of(context).Get() != device_.Get()) return;
+  const ComPtr<Texture> copy = texture_for_copies(image.texture.Get(), image.shape);
+  context->CopyResource(copy.Get(), image.texture.Get());
+  track.note_copy(image, copy.Get());
 }
 
-void DepthWatch::set_viewport(const D3D11_VIEWPORT& viewport, std::uint64_t work) {
-  end_pass(work);
-  const bool is_in_corner = std::abs(viewport.TopLeftX) < 1 && std::abs(viewport.TopLeftY) < 1;
-  viewport_ = is_in_corner ? Size{static_cast<int>(std::lround(viewport.Width)),
-                                  static_cast<int>(std::lround(viewport.Height))}
-                           : Size{};
-}
-
-void DepthWatch::note_copy(const Image& image, const void* copy) {
-  passes_.push_back({.image = image.texture.Get(), .shape = image.shape, .copy = copy});
-}
-
-Texture* DepthWatch::copy_of(Texture* texture, const hosts::DepthShape& shape) {
-  auto copy = std::ranges::find(copies_, shape, [](const auto& each) { return each.first; });
-  if (copy == copies_.end()) {
-    D3D11_TEXTURE2D_DESC description = description_of(texture);
-    description.Format = typeless(description.Format);
-    description.BindFlags = D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE;
-    description.MiscFlags = 0;
-    copy = copies_.emplace(copy, shape, make_texture(device_.Get(), description));
-  }
-  context_->CopyResource(copy->second.Get(), texture);
-  return copy->second.Get();
-}
-
-// The context runs in order, so a copy is needed only where a clear would destroy the scene's depth.
-void DepthWatch::before_clear(ID3D11DepthStencilView* depth, float value, std::uint64_t work) {
-  end_pass(work);
-  Image* image = image_of(depth);
+void DepthWatch::before_clear(ID3D11DeviceContext* context, DepthTrack& track, ID3D11DepthStencilView* depth,
+                              float value) {
+  track.end_pass();
+  const DepthTrack::Image* image = track.image_of(depth);
   if (image == nullptr) return;
-  const bool may_be_scene =
-      chosen_shape_ ? image->shape == chosen_shape_ : hosts::could_cover(image->shape.size, picture_);
-  if (may_be_scene && image->known.in_all > 0 && rule_.wants(UINT64_MAX, image->known))
-    note_copy(*image, copy_of(image->texture.Get(), image->shape));
-  image->known.clear();
-  passes_.push_back({image->texture.Get(), image->shape, true, hosts::direction_of(value)});
+  rescue(context, track, *image);
+  track.note_clear(*image, hosts::direction_of(value));
 }
 
-DepthWatch::Found DepthWatch::end_frame(Size picture, const hosts::Settings& settings, std::uint64_t work) {
-  end_pass(work);
-  const bool is_first = std::exchange(picture_, picture).area() == 0;
-  for (const auto& [handle, image] : images_) note_copy(image, handle);
-  hosts::DepthChoice::Outcome chosen =
-      choice_.choose(std::exchange(passes_, {}), picture, settings.depth_buffer);
-  const std::map<const void*, Image> images = std::exchange(images_, {});
+// A list that starts with a clear could not know what it would destroy.
+void DepthWatch::before_list(ID3D11DeviceContext* context, DepthTrack& track, const DepthTrack& list) {
+  track.end_pass();
+  for (const DepthTrack::Image& image : list.images()) {
+    const auto first = std::ranges::find(list.passes(), image.texture.Get(), &hosts::DepthPass::image);
+    if (first != list.passes().end() && first->starts_anew)
+      rescue(context, track, track.image_of(image.texture.Get(), image.shape));
+  }
+  track.append(list);
+}
+
+DepthWatch::Found DepthWatch::end_frame(Size picture, const hosts::Settings& settings) {
+  frame_.end_pass();
+  for (const DepthTrack::Image& image : frame_.images()) frame_.note_copy(image, image.texture.Get());
+  hosts::DepthChoice::Outcome chosen = choice_.choose(frame_.passes(), picture, settings.depth_buffer);
+  const DepthTrack::Image image =
+      chosen.image != nullptr ? frame_.image_of(texture_named(chosen.image), {}) : DepthTrack::Image{};
+  found_ = texture_named(chosen.copy);
+  frame_.restart(false);
 
   // Bindings outlast a frame, and the game may have changed them in ways that are not watched.
   ComPtr<ID3D11RenderTargetView> colour;
   ComPtr<ID3D11DepthStencilView> depth;
   context_->OMGetRenderTargets(1, &colour, &depth);
-  bind(depth.Get(), colour.Get() != nullptr, 0);
-  if (chosen.image == nullptr) return {.description = is_first ? "" : std::move(chosen.description)};
+  frame_.bind(depth.Get(), colour.Get() != nullptr);
 
-  const Image& image = images.at(chosen.image);
+  std::unique_lock lock(mutex_);
+  const bool is_first = std::exchange(picture_, picture).area() == 0;
+  if (chosen.image == nullptr) return {.description = is_first ? "" : std::move(chosen.description)};
   rule_ = chosen.rule;
   chosen_shape_ = image.shape;
-  std::erase_if(copies_, [&](const auto& each) { return each.first != image.shape; });
-  if (chosen.copy == nullptr) return {.description = std::move(chosen.description)};
-  Texture* copy =
-      chosen.copy == chosen.image ? copy_of(image.texture.Get(), image.shape) : copies_.front().second.Get();
-  return {Converter::Source{copy, d3d12::depth_view(static_cast<DXGI_FORMAT>(image.shape.format)),
+  std::erase_if(copies_, [&](const Copy& each) { return each.shape != image.shape; });
+  lock.unlock();
+  if (!found_) return {.description = std::move(chosen.description)};
+  if (chosen.copy == chosen.image) {
+    found_ = texture_for_copies(image.texture.Get(), image.shape);
+    context_->CopyResource(found_.Get(), image.texture.Get());
+  }
+  return {Converter::Source{found_.Get(), d3d12::depth_view(static_cast<DXGI_FORMAT>(image.shape.format)),
                             chosen.area, settings.depth_upside_down == hosts::Choice::on},
           chosen.direction, std::move(chosen.description)};
 }

@@ -1,15 +1,15 @@
-// Finds the scene's depth among what the game's immediate context draws, by the rule that the layer has too.
+// Finds the scene's depth among what a device's contexts draw, by the rule that the layer has too.
 #pragma once
 
-#include <map>
+#include <mutex>
 
-#include "common/depth_choice.hpp"
 #include "common/settings.hpp"
 #include "windows/d3d11/converter.hpp"
+#include "windows/d3d11/depth_track.hpp"
 
 namespace relume::d3d11 {
 
-// All calls come under the context's lock.
+// Each call comes on the thread that is using its context; for the immediate one, under its lock.
 class DepthWatch {
  public:
   struct Found {
@@ -20,37 +20,38 @@ class DepthWatch {
 
   explicit DepthWatch(const Gpu& gpu) : device_(gpu.device), context_(gpu.context.Get()) {}
 
-  // `work` is what has been drawn since the last of these calls.
-  void bind(ID3D11DepthStencilView* depth, bool has_colour, std::uint64_t work);
-  void set_viewport(const D3D11_VIEWPORT& viewport, std::uint64_t work);
-  void before_clear(ID3D11DepthStencilView* depth, float value, std::uint64_t work);
-  Found end_frame(Size picture, const hosts::Settings& settings, std::uint64_t work);
+  // The immediate context's.
+  [[nodiscard]] DepthTrack& frame() { return frame_; }
+
+  // `track` is the context's.
+  void before_clear(ID3D11DeviceContext* context, DepthTrack& track, ID3D11DepthStencilView* depth,
+                    float value);
+  void before_list(ID3D11DeviceContext* context, DepthTrack& track, const DepthTrack& list);
+  Found end_frame(Size picture, const hosts::Settings& settings);
 
  private:
-  struct Image {
-    ComPtr<Texture> texture;
+  struct Copy {
     hosts::DepthShape shape;
-    hosts::KnownWork known;
+    ComPtr<Texture> texture;
   };
 
-  [[nodiscard]] Image* image_of(ID3D11DepthStencilView* depth);
-  void end_pass(std::uint64_t work);
-  void note_copy(const Image& image, const void* copy);
-  Texture* copy_of(Texture* texture, const hosts::DepthShape& shape);
+  [[nodiscard]] bool may_be_scene(const DepthTrack::Image& image);
+  void rescue(ID3D11DeviceContext* context, DepthTrack& track, const DepthTrack::Image& image);
+  ComPtr<Texture> texture_for_copies(Texture* texture, const hosts::DepthShape& shape);
 
   const ComPtr<ID3D11Device> device_;
   const ComPtr<ID3D11DeviceContext> context_;
-  std::map<const void*, Image> images_;  // of this frame
-  std::vector<hosts::DepthPass> passes_;
-  Image* bound_ = nullptr;
-  bool has_colour_ = false;
-  Size viewport_;
-
-  Size picture_;
+  DepthTrack frame_;
   hosts::DepthChoice choice_;
+  ComPtr<Texture> found_;  // a list that was recorded long ago may have copied into one that is not below
+
+  // For the rest, which deferred contexts use too. They must not call the device under it: that can take the
+  // immediate context's lock, whose holder may be waiting here.
+  std::mutex mutex_;
+  Size picture_;
   hosts::CopyRule rule_;
   std::optional<hosts::DepthShape> chosen_shape_;
-  std::vector<std::pair<hosts::DepthShape, ComPtr<Texture>>> copies_;
+  std::vector<Copy> copies_;
 };
 
 }  // namespace relume::d3d11

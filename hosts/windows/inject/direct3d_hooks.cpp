@@ -147,7 +147,12 @@ struct CreateDevice<HRESULT(Arguments...)> {
   static HRESULT call(HRESULT (*original)(Arguments...), Arguments... arguments) {
     release_removed_devices();
     if (!has_hooked_a_factory) hook_factories();
-    return original(arguments...);
+    const HRESULT result = original(arguments...);
+    if constexpr ((std::is_same_v<Arguments, ID3D11Device**> || ...)) {
+      ID3D11Device** made = std::get<ID3D11Device**>(std::tuple(arguments...));
+      if (SUCCEEDED(result) && made != nullptr && *made != nullptr) d3d11::follow_deferred_contexts(*made);
+    }
+    return result;
   }
 };
 

@@ -20,8 +20,9 @@ struct Patches {
   std::set<HookSite*> exports;
   std::vector<std::string> lines;
 
-  void note(bool hooked, const std::string& name) {
-    lines.push_back(hooked ? fmt::format(hosts::lines::hooked, name) : "cannot hook " + name);
+  void note(bool hooked, std::string_view name) {
+    std::string line = hooked ? fmt::format(hosts::lines::hooked, name) : fmt::format("cannot hook {}", name);
+    if (std::ranges::count(lines, line) == 0) lines.push_back(std::move(line));
   }
 };
 Patches& patches = *new Patches;  // never destroyed: libraries come and go until the process ends
@@ -75,9 +76,10 @@ std::byte* make_stub(std::byte* base, void* target) {
 
 // Null if the place is ours already. Should it hold something else by now, that is a later tool's hook, which
 // calls ours.
-HookSite* claim(std::span<HookSite> sites, const void* place, void* original, const std::string& name) {
+HookSite* claim(std::span<HookSite> sites, const void* place, void* original, std::string_view name,
+                bool is_restored = false) {
   const auto is_ours = [&](const HookSite& site) { return site.place == place || site.entry == original; };
-  if (std::ranges::any_of(sites, is_ours)) return nullptr;
+  if (!is_restored && std::ranges::any_of(sites, is_ours)) return nullptr;
   const auto unused = std::ranges::find(sites, nullptr, &HookSite::place);
   if (unused == sites.end()) {
     patches.note(false, name);
@@ -97,13 +99,12 @@ void patch_method(std::span<HookSite> sites, void* object, int slot, const char*
   // Loaded anew at the same address, the table would pass for a patched one.
   pin_module_at(static_cast<void*>(place));
   const std::scoped_lock lock(patches.mutex);
-  if (const auto site = std::ranges::find(sites, static_cast<void*>(place), &HookSite::place);
+  if (const auto site = std::ranges::find(sites, *place, &HookSite::original);
       is_restored && site != sites.end()) {
-    site->original = *place;
     overwrite(*place, site->entry);
     return;
   }
-  if (const HookSite* site = claim(sites, static_cast<void*>(place), *place, name)) {
+  if (const HookSite* site = claim(sites, static_cast<void*>(place), *place, name, is_restored)) {
     patches.note(overwrite(*place, site->entry), name);
   }
 }

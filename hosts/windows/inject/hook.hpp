@@ -30,7 +30,7 @@ template <class Result, class... Arguments, Result (*replacement)(Result (*)(Arg
 class HookSites<replacement> {
  public:
   static std::span<HookSite> all() {
-    static std::array sites = make(std::make_index_sequence<8>());
+    static std::array sites = make(std::make_index_sequence<16>());
     return sites;
   }
 
@@ -50,6 +50,7 @@ void patch_method(std::span<HookSite> sites, void* object, int slot, const char*
 void patch_export(std::span<HookSite> sites, HMODULE module, const char* name);
 
 // Not under the loader's lock. If `rewriter` has put a function of its own back, the hook is made anew.
+// Each of its functions takes one site, however many tables hold it.
 template <auto replacement>
 void hook_method(void* object, int slot, const char* name, HMODULE rewriter = nullptr) {
   patch_method(HookSites<replacement>::all(), object, slot, name, rewriter);
