@@ -83,16 +83,18 @@ std::string Log::take_held_back() {
 
 void Log::capture_library_messages() {
   capturing_ = true;
-  relume_set_log(
-      [](void* log, relume_log_level, const char* text) { static_cast<Log*>(log)->line("{}", text); }, this);
+  relume_set_log([](void* log, relume_log_level,
+                    const char* text) { static_cast<Log*>(log)->write(text, Repeats::by_library); },
+                 this);
 }
 
-void Log::write(const std::string& text, bool only_once) {
+void Log::write(const std::string& text, Repeats repeats) {
   const std::scoped_lock lock(mutex_);
-  if (only_once) {
-    if (std::find(said_.rbegin(), said_.rend(), text) != said_.rend()) return;
-    if (said_.size() == most_remembered) said_.pop_front();
-    said_.push_back(text);
+  if (repeats != Repeats::freely) {
+    const bool is_new = std::find(said_.rbegin(), said_.rend(), text) == said_.rend();
+    if (!is_new && repeats == Repeats::never) return;
+    if (is_new) said_.push_back(text);
+    if (said_.size() > most_remembered) said_.pop_front();
   }
   if (started_) {
     append_to_file(file_, finished_line(text));

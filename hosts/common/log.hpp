@@ -40,17 +40,20 @@ class Log {
 
   template <class... Values>
   void line(fmt::format_string<Values...> text, Values&&... values) {
-    write(fmt::format(text, std::forward<Values>(values)...), false);
+    write(fmt::format(text, std::forward<Values>(values)...), Repeats::freely);
   }
 
   // For what might recur with every frame: the same text is written only the first time.
   template <class... Values>
   void once(fmt::format_string<Values...> text, Values&&... values) {
-    write(fmt::format(text, std::forward<Values>(values)...), true);
+    write(fmt::format(text, std::forward<Values>(values)...), Repeats::never);
   }
 
  private:
-  void write(const std::string& text, bool only_once);
+  // The library decides when to say a thing again, but once() does not echo it.
+  enum class Repeats { freely, by_library, never };
+
+  void write(const std::string& text, Repeats repeats);
 
   std::filesystem::path file_;
   std::mutex mutex_;

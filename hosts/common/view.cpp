@@ -97,6 +97,9 @@ void View::dump(const std::string& folder, std::uint32_t frames) {
 
 void View::retire(std::uint64_t job) {
   const api::Outcome outcome = recorder_.retire(job);
+  // A pass says this itself, but a recorder has no log.
+  if ((outcome.report.flags & RELUME_REPORT_NOT_FINITE) != 0)
+    session_.log().once("the network gave NaN or infinity; those pixels are left unchanged");
   recorded_jobs_ += outcome.status == RELUME_OK ? 1 : 0;
   finished(outcome);
 }

@@ -265,7 +265,7 @@ void FrameRing::note_outcome(const FrameSlot& frame) {
   api::Outcome outcome = frame.outcome;
   const FlagWords& words = recorder_.words(*frame.slot);
   if (outcome.status == RELUME_ERROR_DEVICE && frame.job != 0) {
-    log_.line(lines::job_failed, frame.job, frame.view->pass().statistics().reason);
+    log_.line(lines::job_failed, frame.job, "an earlier line has the cause");
   }
   if (frame.view->mode() == RELUME_MODE_ASYNC) {
     if (outcome.status == RELUME_SKIPPED) return;
