@@ -124,7 +124,7 @@ void GameDevice::start_dump(View& view) {
   try {
     if (view.records() && !gpu_.adopted_can_dump)
       fail(Fault::unsupported,
-           "frames on the game's own device never reach the host; set Device=vulkan:0 or Device=cpu");
+           "frames on the game's own device never reach the host; set Mode=async or Device=cpu");
     std::filesystem::create_directories(folder);
     view.dump(to_text(folder), dump_frames_);
   } catch (const std::exception& error) {

@@ -54,15 +54,18 @@ Texture RecordedRing::enhance_in_list(CommandList* list, const std::shared_ptr<h
 
   relume_frame frame = scene.frame;
   storage_->slots->place(frame, 0, layout);
-  // From here on the list points into the storage, whatever becomes of the frame.
-  ended_.emplace_back(nullptr, storage_, 0, now);
-  recorder_.stage(list, *storage_, scene, 0);
   std::uint64_t job = 0;
-  vkd3d_->record(list, [&](VkCommandBuffer commands) {
-    if (relume_recorder_record(view->recorder().get(), &frame, commands, &job) == RELUME_OK) return;
-    prepare(view, scene, largest);  // for new settings
-    job = view->recorder().record(frame, commands);
-  });
+  try {
+    recorder_.stage(list, *storage_, scene, 0);
+    vkd3d_->record(list, [&](VkCommandBuffer commands) {
+      if (relume_recorder_record(view->recorder().get(), &frame, commands, &job) == RELUME_OK) return;
+      prepare(view, scene, largest);  // for new settings
+      job = view->recorder().record(frame, commands);
+    });
+  } catch (const std::exception&) {
+    given_up_.emplace_back(nullptr, storage_, 0, now);  // the list points into it all the same
+    throw;
+  }
   running_.emplace_back(view, storage_, job, Clock::now());
   view->sent();
   recorder_.trust(list, *storage_->slots);
@@ -87,16 +90,22 @@ void RecordedRing::collect() {
     Frame& oldest = running_.front();
     const Milliseconds patience =
         oldest.view->mode() == RELUME_MODE_OFFLINE ? offline_wait / 2 : longest_unsubmitted;
-    if (has_run(oldest)) {
-      oldest.view->retire(oldest.job);
-    } else if (now - oldest.since < patience && std::ranges::none_of(running_, has_run)) {
-      break;
-    }
+    const bool is_done = has_run(oldest);
+    if (!is_done && now - oldest.since < patience && std::ranges::none_of(running_, has_run)) break;
     oldest.since = now;
-    ended_.push_back(std::move(oldest));
+    if (is_done) {
+      oldest.view->retire(oldest.job);
+      latest_done_ = std::move(oldest);
+    } else {
+      log_.once(
+          "a frame in the game's list wrote nothing: the game dropped the list, or the driver is at fault");
+      given_up_.push_back(std::move(oldest));
+    }
     running_.pop_front();
   }
-  while (!ended_.empty() && now - ended_.front().since > longest_unsubmitted) ended_.pop_front();
+  const auto is_over = [&](const Frame& frame) { return now - frame.since > longest_unsubmitted; };
+  while (!given_up_.empty() && is_over(given_up_.front())) given_up_.pop_front();
+  if (latest_done_ && is_over(*latest_done_)) latest_done_.reset();
 }
 
 }  // namespace relume::proton

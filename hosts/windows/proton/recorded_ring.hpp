@@ -19,7 +19,9 @@ class RecordedRing final : public d3d12::Ring {
   void enhance_at_present(ID3D12CommandQueue* queue, d3d12::OwnLists& lists,
                           const std::shared_ptr<hosts::View>& view, d3d12::Scene scene) override;
   void collect() override;
-  [[nodiscard]] bool is_idle() const override { return running_.empty() && ended_.empty(); }
+  [[nodiscard]] bool is_idle() const override {
+    return running_.empty() && !latest_done_ && given_up_.empty();
+  }
 
  private:
   struct Frame {
@@ -39,8 +41,9 @@ class RecordedRing final : public d3d12::Ring {
   std::shared_ptr<d3d12::Storage> storage_;
   std::weak_ptr<hosts::View> prepared_view_;
   std::deque<Frame> running_;
-  // A report comes before the list's last shader has run, and a list that was given up may yet be submitted.
-  std::deque<Frame> ended_;
+  // A report comes before the list's last shader has run, but after those of the frames before it.
+  std::optional<Frame> latest_done_;
+  std::deque<Frame> given_up_;  // whose lists may yet be submitted
   d3d12::Clock::time_point last_frame_at_;
 };
 
