@@ -1,6 +1,6 @@
 # Two ctest tests, whose cases each share one Wine prefix and one X server. scripts/windows builds programs/.
 add_executable(test_d3d12 archive_test.cpp example.cpp faults_test.cpp frames_test.cpp harness.cpp loading_test.cpp
-               older_test.cpp upscalers_test.cpp vulkan_test.cpp)
+               older_test.cpp routes_test.cpp upscalers_test.cpp vulkan_test.cpp)
 target_compile_options(test_d3d12 PRIVATE -O0)
 target_include_directories(test_d3d12 PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test_d3d12 PRIVATE relume_formats relume_pictures relume_test_support GTest::gtest_main)

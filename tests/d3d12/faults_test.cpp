@@ -1,5 +1,5 @@
-// What goes wrong for players of similar tools. The folder of every test has Chinese letters and a space in
-// its name.
+// What goes wrong for players of similar tools; routes_test.cpp has what differs from route to route. The
+// folder of every test has Chinese letters and a space in its name.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -8,13 +8,6 @@
 
 namespace relume::test {
 namespace {
-
-// The figure after the `index`th use of a word.
-long long figure(const std::string& text, const std::string& word, int index) {
-  std::size_t at = text.find(word + " ");
-  while (index-- > 0) at = text.find(word + " ", at + 1);
-  return std::stoll(text.substr(at + word.size()));
-}
 
 using Faults = D3d12;
 
@@ -37,9 +30,9 @@ TEST_F(Faults, UnusableGpuIsFoundBeforeTheFirstFrame) {
   SKIP_WITHOUT_RADEON();
   const struct {
     const char *script, *environment, *cause;
-  } cases[] = {{"", "HIP_STANDIN_ARCH=gfx1030", "env: UNSUPPORTED GPU ARCHITECTURE gfx1030"},
-               {"", "HIP_STANDIN_FAULT=launch", "cannot launch"},
-               {"radeon=7", "HIP_STANDIN_ARCH=gfx1201,gfx1201", "hip:1 is another"}};
+  } cases[] = {{"", "GPU_STANDIN_ARCH=gfx1030", "env: UNSUPPORTED GPU ARCHITECTURE gfx1030"},
+               {"", "GPU_STANDIN_FAULT=launch", "cannot launch"},
+               {"radeon=7", "GPU_STANDIN_ARCH=gfx1201,gfx1201", "hip:1 is another"}};
   for (const auto& [script, environment, cause] : cases) {
     configure("Mode=offline");
     play(fmt::format("share {} frames=3", script), environment);
@@ -50,70 +43,17 @@ TEST_F(Faults, UnusableGpuIsFoundBeforeTheFirstFrame) {
   }
 }
 
-TEST_F(Faults, SecondOfTwoGpusFromAnotherThread) {
-  SKIP_WITHOUT_RADEON();
-  configure("Mode=offline");
-  play("share radeon=1 frames=2 threaded=1 frames=2", "HIP_STANDIN_ARCH=gfx1036,gfx1201");
-  EXPECT_EQ(changes(), "####");  // the first too: nothing waits for what is not ready
-  EXPECT_THAT(log(),
-              AllOf(HasSubstr("device hip:1"), HasSubstr("history on, zero-copy"), Not(HasSubstr("errors"))));
-}
-
-TEST_F(Faults, FormatsChangeMidRun) {
+TEST_F(Faults, AnAlteredFsrIsPassedOn) {
   configure(on_cpu);
-  play(
-      "still=1 colour=67 height=64 frames=1 colour=41 frames=1 colour=10 frames=1 colour=26 frames=1 "
-      "fsr=altered frames=1");
-  EXPECT_EQ(changes(), "#.##.");
-  EXPECT_GE(psnr(frame(3).shown, frame(2).shown), 35);  // blue has five bits of fraction
-  EXPECT_THAT(log(), AllOf(HasSubstr("unsupported colour format 41"), HasSubstr("layout")));
-}
-
-TEST_F(Faults, AlternatingTexturesKeepHistoryAndMemory) {
-  SKIP_WITHOUT_RADEON();
-  const int frames = full_run() ? 1000 : 100;
-  configure("Mode=offline");
-  const std::string output =
-      play(fmt::format("share textures=2 presents=0 save=0 frames=4 counters frames={} counters", frames));
-  EXPECT_EQ(figure(output, "imports", 1), 2);  // the trial's and the frames'
-  EXPECT_EQ(figure(output, "allocations", 1), figure(output, "allocations", 0));
-  EXPECT_THAT(log(), ContainsRegex(fmt::format("network job {} done[^\r]*history on", frames)));
-}
-
-TEST_F(Faults, FortySizesWithADriverThatNeverFreesImports) {
-  SKIP_WITHOUT_RADEON();
-  std::string sizes;
-  for (int change = 0; change < 20; ++change)
-    sizes += fmt::format("width={} height={} frames=1 ", 40 + 4 * change, 30 + 3 * change);
-  const std::string ending = "save=1 width=64 height=48 frames=2";
-  configure("Mode=offline");
-  const std::string output =
-      play(fmt::format("share still=1 presents=0 save=0 {0} counters {0} counters {1}", sizes, ending));
-  EXPECT_LE(figure(output, "imports", 0), 10);
-  EXPECT_EQ(figure(output, "imported_bytes", 1), figure(output, "imported_bytes", 0));
-  const Frame after_changes = frame(1);
-  play("share still=1 " + ending);
-  EXPECT_FALSE(after_changes.is_untouched);
-  EXPECT_EQ(psnr(after_changes.shown, frame(1).shown), INFINITY);
-}
-
-// The job is so slow that a wait which lasted until its end cannot be taken for a busy machine.
-TEST_F(Faults, LateJobsEndTheWaitAndSuspendThePass) {
-  SKIP_WITHOUT_RADEON();
-  for (const char* route : {"fsr=api", "fsr=none colour=28"}) {
-    configure("WaitLimitMs=200 BackBuffer=on");
-    play(fmt::format("share {} save=0 logged=staging save=1 frames=5", route), "HIP_STANDIN_SLOW='60000 1'");
-    EXPECT_EQ(changes(), ".....");
-    for (int number = 0; number < 5; ++number) EXPECT_LT(frame(number).milliseconds, 15'000);
-    EXPECT_THAT(log(), AllOf(HasSubstr("mode inline"), HasSubstr("suspended"),
-                             HasSubstr("GPU wait timeouts so far")));
-  }
+  play("frames=1 fsr=altered frames=1");
+  EXPECT_EQ(changes(), "#.");
+  EXPECT_THAT(log(), HasSubstr("layout"));
 }
 
 TEST_F(Faults, ResizeDoesNotWaitForAStuckJob) {
   SKIP_WITHOUT_RADEON();
   configure("WaitLimitMs=200");
-  play("share save=0 logged=staging save=1 width=80 frames=2", "HIP_STANDIN_SLOW='60000 1'");
+  play("share save=0 logged=staging save=1 width=80 frames=2", "GPU_STANDIN_SLOW='60000 1'");
   EXPECT_EQ(changes(), "..");
   EXPECT_LT(frame(0).milliseconds, 15'000);
 }
@@ -158,12 +98,8 @@ TEST_F(Faults, RemovedDeviceIsLetGo) {
   EXPECT_THAT(log(), HasSubstr("DEVICE REMOVED 0x887a0006"));
 }
 
-TEST_F(Faults, LateJobsAndDoublePresentsDoNotFlicker) {
+TEST_F(Faults, DoublePresentsMakeOneJob) {
   SKIP_WITHOUT_RADEON();
-  configure("Mode=async WaitLimitMs=1000");
-  play("share still=1 presents=2 until=30", "HIP_STANDIN_SLOW='100 5'");
-  EXPECT_THAT(changes(), testing::EndsWith(std::string(30, '#')));
-
   configure("Mode=offline DumpFrames=1000 BackBuffer=on");
   play("share still=1 presents=2 frames=5");
   EXPECT_EQ(count_of(log(), "\ndump "), 5);

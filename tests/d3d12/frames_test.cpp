@@ -13,7 +13,7 @@ using testing::Each;
 using testing::FloatNear;
 
 const std::string exact = on_cpu + dumping;
-const std::string real_model = "HIP_STANDIN_MODEL=tiny.safetensors";
+const std::string real_model = "GPU_STANDIN_MODEL=tiny.safetensors";
 
 class Frames : public D3d12 {
  protected:
@@ -172,7 +172,7 @@ TEST_F(Frames, ZeroCopyInlineAtPresent) {
   SKIP_WITHOUT_RADEON();
   for (const bool has_fences : {true, false}) {
     configure("WaitLimitMs=1000 DumpFrames=1000 BackBuffer=on");
-    play("share fsr=none colour=28 until=4", real_model + (has_fences ? "" : " HIP_STANDIN_FAULT=fence"));
+    play("share fsr=none colour=28 until=4", real_model + (has_fences ? "" : " GPU_STANDIN_FAULT=fence"));
     expect_right_or_untouched();
     EXPECT_THAT(log(), HasSubstr("mode inline"));
     EXPECT_EQ(count_of(log(), "inline: spin used"), has_fences ? 0 : 1);
@@ -188,7 +188,7 @@ TEST_F(Frames, InlineThroughHostMemoryWhereNoneIsShared) {
                {"share", "flags", "the flag self-test failed in shared memory"}};
   for (const auto& [script, fault, cause] : cases) {
     configure("WaitLimitMs=1000 DumpFrames=1000");
-    play(fmt::format("{} until=3", script), fmt::format("{} HIP_STANDIN_FAULT={}", real_model, fault));
+    play(fmt::format("{} until=3", script), fmt::format("{} GPU_STANDIN_FAULT={}", real_model, fault));
     expect_right_or_untouched();
     EXPECT_THAT(log(), AllOf(HasSubstr(cause), HasSubstr("inputs copied, output copied; mode inline")));
   }

@@ -11,6 +11,8 @@
 
 #include "files/picture_file.hpp"
 #include "frame/curves.hpp"
+#include "model/formats/safetensors.hpp"
+#include "model/synthetic.hpp"
 
 namespace relume::test {
 namespace {
@@ -45,6 +47,14 @@ int count_of(const std::string& text, const std::string& part) {
   return count;
 }
 
+long long figure(const std::string& text, const std::string& word, int index) {
+  std::size_t at = text.find(word + " ");
+  while (index-- > 0) at = text.find(word + " ", at + 1);
+  return std::stoll(text.substr(at + word.size()));
+}
+
+Model smallest_model() { return synthetic_model({{1}, 1, {1}}, 1); }
+
 std::string read_text(const fs::path& path) {
   return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
 }
@@ -75,13 +85,25 @@ void D3d12::configure(const std::string& settings) const {
 }
 
 std::string D3d12::play(const std::string& script, const std::string& environment) const {
-  return shell(fmt::format("OMP_NUM_THREADS=1 HIP_STANDIN_ARCH=gfx1201 {} timeout -s KILL 240 wine {} {}",
+  return shell(fmt::format("OMP_NUM_THREADS=1 GPU_STANDIN_ARCH=gfx1201 {} timeout -s KILL 240 wine {} {}",
                            environment, game, script));
 }
 
 bool D3d12::add_radeon() const {
   copy(windows_file("tests/bin/amdhip64_7.dll"), folder);
   return exists(build_folder() / "kernels/gfx1201.co");
+}
+
+void D3d12::use_game(const std::string& name) {
+  game = name;
+  copy(windows_file("tests/bin") / game, folder, fs::copy_options::skip_existing);
+}
+
+void D3d12::save_model(const Model& weights) const {
+  std::ofstream file(folder / "tiny.safetensors", std::ios::binary);
+  formats::write_safetensors({.model = weights}, [&](Bytes part) {
+    file.write(reinterpret_cast<const char*>(part.data()), std::ssize(part));
+  });
 }
 
 Frame D3d12::frame(int number) const {

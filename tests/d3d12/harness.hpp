@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "d3d12/programs/scene.hpp"
+#include "model/model.hpp"
 #include "support/environment.hpp"
 
 namespace relume::test {
@@ -39,6 +40,10 @@ inline const std::string on_cpu = "Device=cpu Mode=offline ";
 inline const std::string dumping = "DumpFrames=1000 ";
 
 int count_of(const std::string& text, const std::string& part);
+// The figure after the `index`th use of a word.
+long long figure(const std::string& text, const std::string& word, int index);
+// Vulkan compiles its shaders in each run, so there the model has few kinds of block.
+Model smallest_model();
 std::string read_text(const std::filesystem::path& path);
 
 class D3d12 : public testing::Test {
@@ -53,6 +58,11 @@ class D3d12 : public testing::Test {
   std::string play(const std::string& script, const std::string& environment = "") const;
   // Puts the stand-in HIP runtime into the folder. False if the build has no kernels for it to accept.
   [[nodiscard]] bool add_radeon() const;
+  // The same for the stand-in Vulkan driver, which shares memory and fences.
+  void add_vulkan() const { copy(windows_file("tests/bin/vulkan-1.dll"), folder); }
+  void use_game(const std::string& name);
+  // In place of tiny.safetensors.
+  void save_model(const Model& weights) const;
 
   [[nodiscard]] Frame frame(int number) const;
   // A letter for each frame from `first` on: '#' if it was changed, else '.'.

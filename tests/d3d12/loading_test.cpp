@@ -81,7 +81,7 @@ TEST_F(Loading, BesideOptiScalerTheInnerCallIsTakenOnce) {
   expect_replay_matches(2);
 
   configure(on_cpu + dumping);
-  play("library=plugins/loader.dll inner_pre_exposure=4 frames=3");
+  play("library=plugins/loader.dll optiscaler=2 frames=3");
   expect_replay_matches(3);
   EXPECT_EQ(dumped_number("exposure", 3), scene_exposure / 4);
 

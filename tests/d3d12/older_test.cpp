@@ -9,10 +9,7 @@ namespace {
 
 class Direct3d11 : public D3d12 {
  protected:
-  Direct3d11() {
-    game = "older_game.exe";
-    copy(windows_file("tests/bin") / game, folder);
-  }
+  Direct3d11() { use_game("older_game.exe"); }
 
   void expect_cards_depth(int job, Size size) const {
     const std::vector<float> depth = dumped("depth", job);
@@ -26,6 +23,7 @@ class Direct3d11 : public D3d12 {
   }
 
   const std::string at_present = on_cpu + "BackBuffer=on ";
+  const double walls_grey = 1 + std::log2(0.1) / 12;  // with ShowDepth
 };
 
 TEST_F(Direct3d11, PlainSrgbAndMultisampledFramesMatchEnhanceThroughResizes) {
@@ -56,17 +54,46 @@ TEST_F(Direct3d11, LightGetsTheScenesDepthAndNotTheHuds) {
   }
 }
 
+// The first frame makes the hooks, and with tables of their own the contexts get theirs in the second.
+TEST_F(Direct3d11, DepthIsFoundInDeferredContexts) {
+  make_plug_in();
+  const char* ways[] = {"whole", "parts", "hud", "nested", "kept", "bound"};
+  std::string script = "save=0 frames=1 ";
+  for (const char* way : ways)
+    script += fmt::format("deferred={} restart save=0 frames=3 save=1 frames=1 ", way);
+  for (const char* start : {"workers load=relume.asi", "tables load=relume.asi workers"}) {
+    configure(at_present + "ShowDepth=on");
+    play(fmt::format("{} {} deferred=no hud=1 frames=1", start, script));
+    EXPECT_NEAR(frame(std::size(ways)).shown.values.at(20 * 64 + 2).r, walls_grey, 1.0 / 255);
+    for (int number = 0; const char* way : ways) {
+      SCOPED_TRACE(fmt::format("{}: {}", start, way));
+      expect_same_frames(number++, std::size(ways));
+    }
+    EXPECT_THAT(log(), Not(HasSubstr("cannot hook")));
+  }
+}
+
+TEST_F(Direct3d11, AlternatingDepthTexturesAreFoundAndAllocateOnce) {
+  configure(at_present + "ShowDepth=on");
+  const std::string output =
+      play("textures=2 hud=1 save=0 frames=4 counters frames=98 save=1 frames=2 counters");
+  EXPECT_NEAR(frame(0).shown.values.at(20 * 64 + 2).r, walls_grey, 1.0 / 255);
+  expect_same_frames(0, 1);
+  EXPECT_EQ(figure(output, "resources", 1), figure(output, "resources", 0));
+  EXPECT_THAT(log(), ContainsRegex("job 100 done[^\r]*history on"));
+}
+
 TEST_F(Direct3d11, FsrsInputsAreTaken) {
   for (const char* placement : {"before", "after"}) {
     configure(at_present + dumping + "Placement=" + placement);
-    play("fsr=api colour=10 presents=2 frames=3");
+    play("fsr=api colour=10 margin=5 presents=2 frames=3");
     expect_replay_matches(3);
     expect_cards_depth(3, {64, 48});
     EXPECT_EQ(dumped("mv", 3).front(), motion_texel);
     EXPECT_EQ(dumped_number("exposure", 3), scene_exposure / 2);
   }
   configure(on_cpu + dumping);
-  play("fsr=2.2 dynamic=1 frames=4 deferred frames=1");
+  play("fsr=2.2 dynamic=1 frames=4 deferred=yes frames=1");
   expect_replay_matches(4);
   EXPECT_EQ(changes(), "####.");
   EXPECT_THAT(log(), AllOf(ContainsRegex("job 3 done.*history on"), HasSubstr("deferred context")));
@@ -85,46 +112,36 @@ TEST_F(Direct3d11, SharedTexturesGiveTheSameFramesAndAnUnsharedFormatFallsBack) 
   EXPECT_THAT(log(), AllOf(HasSubstr("cannot be shared"), HasSubstr("staging textures")));
 }
 
-TEST_F(Direct3d11, AnUnknownFormatIsBypassedAndAsyncDropsItsResidualAtACut) {
-  configure(on_cpu);
-  play("fsr=api frames=1 colour=35 frames=1 colour=26 frames=1");
-  EXPECT_EQ(changes(), "#.#");
-  EXPECT_THAT(log(), HasSubstr("unsupported colour format"));
-
-  configure("Device=cpu Mode=async");
-  play("fsr=api save=0 until=2 save=1 frames=1 reset frames=1");
-  EXPECT_EQ(changes(), "#.");
-  EXPECT_THAT(log(), HasSubstr("mode async"));
-}
-
-TEST_F(Direct3d11, LateJobsLeaveFramesUntouchedAndSuspendThePass) {
-  SKIP_WITHOUT_RADEON();
-  configure("BackBuffer=on WaitLimitMs=200");
-  play("logged=suspended frames=1", "HIP_STANDIN_SLOW='60000 1'");
-  EXPECT_THAT(changes(), ContainsRegex("^\\.+$"));
-}
-
-TEST_F(Direct3d11, TheGamesGpuIsChosenAmongTwoAndNoOther) {
+TEST_F(Direct3d11, AnUnusableGpuLeavesFramesUntouchedAndIsExplained) {
   SKIP_WITHOUT_RADEON();
   configure("Mode=offline BackBuffer=on");
-  play("radeon=1 frames=2", "HIP_STANDIN_ARCH=gfx1201,gfx1201");
-  EXPECT_EQ(changes(), "##");
-  EXPECT_THAT(log(), HasSubstr("device hip:1"));
-
-  configure("Mode=offline BackBuffer=on");
-  play("radeon=7 frames=2", "HIP_STANDIN_ARCH=gfx1201,gfx1201");
-  EXPECT_EQ(changes(), "..");
+  play("frames=3", "GPU_STANDIN_FAULT=launch");
+  EXPECT_EQ(changes(), "...");
+  EXPECT_EQ(count_of(log(), "cannot launch"), 1) << log();
+  EXPECT_THAT(log(), Not(HasSubstr("job")));
   EXPECT_THAT(doctor(),
               AllOf(HasSubstr("route: Direct3D 11, at Present"), HasSubstr("update the GPU's driver")));
+}
+
+TEST_F(Direct3d11, ASecondProcessIsAGameTooAndSharesTheLog) {
+  configure(at_present);
+  play("save=0 frames=1 'run=older_game.exe frames=1' until=3");
+  EXPECT_EQ(changes(), "#");
+  EXPECT_THAT(log(), testing::StartsWith("dlssnr_amd v"));
+  for (const char* line : {"dlssnr_amd v", "\nengine init ok\r\n", "\nnetwork job 1 done"})
+    EXPECT_EQ(count_of(log(), line), 2) << line << "\n" << log();
+  EXPECT_THAT(log(), HasSubstr("\nnetwork job 3 done"));
 }
 
 TEST_F(Direct3d11, FortySizesEndAsAFreshRunDoesAndTheDepthCanBeShown) {
   std::string script = "save=0";
   for (int width = 33; width < 73; ++width) script += fmt::format(" width={} frames=1", width);
   configure(at_present);
-  play("frames=1 " + script + " save=1 width=64 frames=1 set=ShowDepth=on frames=2");
+  const std::string output =
+      play("frames=1 counters " + script + " save=1 width=64 frames=1 counters set=ShowDepth=on frames=2");
+  EXPECT_EQ(figure(output, "held", 1), figure(output, "held", 0));
   expect_same_frames(0, 1);
-  EXPECT_NEAR(frame(3).shown.values.at(20 * 64 + 2).r, 1 + std::log2(0.1) / 12, 1.0 / 255);
+  EXPECT_NEAR(frame(3).shown.values.at(20 * 64 + 2).r, walls_grey, 1.0 / 255);
 }
 
 TEST_F(Direct3d11, APlugInThatComesLateFindsTheChain) {
@@ -136,7 +153,8 @@ TEST_F(Direct3d11, APlugInThatComesLateFindsTheChain) {
 
 TEST_F(Direct3d11, AnIdlePassNamesItsRouteAndTheNextStep) {
   configure(on_cpu);
-  play("frames=1");
+  play("presents=600 frames=1");
+  EXPECT_THAT(log(), ContainsRegex("no FSR call has been seen.*loaded: amd_fidelityfx_dx12.dll"));
   EXPECT_THAT(doctor(), AllOf(HasSubstr("route: Direct3D 11, waiting for FSR"), HasSubstr("BackBuffer=on")));
 }
 

@@ -1,23 +1,14 @@
 // The two ways from Direct3D 12 to the Vulkan back end. Each run spends some seconds compiling.
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "d3d12/harness.hpp"
-#include "model/formats/safetensors.hpp"
-#include "model/synthetic.hpp"
 
 namespace relume::test {
 namespace {
 
 class ThroughVulkan : public D3d12 {
  protected:
-  ThroughVulkan() {
-    std::ofstream file(folder / "tiny.safetensors", std::ios::binary);
-    formats::write_safetensors({.model = synthetic_model({{1}, 1, {1}}, 1)}, [&](Bytes part) {
-      file.write(reinterpret_cast<const char*>(part.data()), std::ssize(part));
-    });
-  }
+  ThroughVulkan() { save_model(smallest_model()); }
 
   // Plays the script with flags and copies, and then as the test says. Two back ends would round differently.
   std::string expect_same_frames_as_with_copies(const std::string& first, const std::string& script,
@@ -63,12 +54,21 @@ TEST_F(ThroughVulkan, ProtonFollowsFormatsSizesViewsAndPlacementInRealTime) {
                            HasSubstr("route: vkd3d-proton, after FSR"), HasSubstr("no dumps: ")));
 }
 
-TEST_F(ThroughVulkan, ProtonAllocatesOnceForTwoTexturesAndAlsoRunsAsync) {
-  configure("Mode=offline");
-  const std::string output =
-      play("proton=1 textures=2 frames=2 resources frames=30 resources set=Mode=async until=2");
-  EXPECT_THAT(output, ContainsRegex("made [1-9][0-9]*\r?\n.*made 0"));
-  EXPECT_THAT(log(), AllOf(ContainsRegex("job 3 done.*history on"), HasSubstr("mode async")));
+// Eight passes take one thread of a CPU many times the limit.
+TEST_F(ThroughVulkan, ProtonCannotAbandonALateFrameAndSoTurnsThePassOff) {
+  configure("WaitLimitMs=50 Passes=8");
+  play("proton=1 save=0 until=1 'logged=takes over 50 ms' save=1 frames=2", "LP_NUM_THREADS=1");
+  EXPECT_EQ(changes(), "..");
+  EXPECT_THAT(doctor(), HasSubstr("A higher WaitLimitMs allows it"));
+}
+
+TEST_F(ThroughVulkan, ProtonDumpsInAsyncMode) {
+  configure("Mode=async DumpFrames=2");
+  play("proton=1 save=0 'logged=job 3 done'");
+  const std::vector<Pixels> expected = replay();
+  ASSERT_EQ(expected.size(), 2) << log();
+  EXPECT_GE(psnr(dumped_pixels("out", 1), expected[0]), 35);
+  EXPECT_THAT(log(), Not(HasSubstr("no dumps")));
 }
 
 TEST_F(ThroughVulkan, TheLinuxLayerLendsItsFeaturesAndLeavesTheFramesAlone) {
@@ -89,16 +89,37 @@ TEST_F(ThroughVulkan, TheLinuxLayerLendsItsFeaturesAndLeavesTheFramesAlone) {
 
 TEST_F(ThroughVulkan, AChipThatHipLacksGetsVulkanWithSharedMemoryAndFences) {
   SKIP_WITHOUT_RADEON();
-  copy(windows_file("tests/bin/vulkan-1.dll"), folder);
-  const std::string environment = "HIP_STANDIN_ARCH=gfx1030";
+  add_vulkan();
+  const std::string environment = "GPU_STANDIN_ARCH=gfx1030";
   expect_same_frames_as_with_copies("share", "frames=3", environment);
   EXPECT_THAT(log(), AllOf(HasSubstr("the pass runs through Vulkan"), HasSubstr("inputs shared"),
                            ContainsRegex("job 3 done.*zero-copy")));
 
   configure("BackBuffer=on WaitLimitMs=1000");
-  play("share fsr=none colour=28 until=3", "HIP_STANDIN_FAULT=launch");
+  play("share fsr=none colour=28 until=3", "GPU_STANDIN_FAULT=launch");
   EXPECT_THAT(log(), AllOf(HasSubstr("cannot launch"), HasSubstr("inputs shared"),
                            Not(HasSubstr("no shared fences"))));
+}
+
+TEST_F(ThroughVulkan, ADirect3d11GameWithoutHipGetsVulkan) {
+  use_game("older_game.exe");
+  add_vulkan();
+  configure("Mode=offline BackBuffer=on");
+  play("share frames=2 fsr=api colour=10 frames=2");
+  EXPECT_EQ(changes(), "####");
+  EXPECT_THAT(log(), AllOf(HasSubstr("inputs shared"), HasSubstr("route: Direct3D 11, before FSR")));
+  EXPECT_EQ(count_of(log(), "amdhip64_7.dll"), 1) << log();
+}
+
+TEST_F(ThroughVulkan, ADriverThatRunsNothingIsFoundBeforeTheFirstFrame) {
+  add_vulkan();
+  for (const char* fault : {"submit", "mute"}) {
+    configure("Mode=offline");
+    play(fmt::format("share driver=FAULT={} frames=3", fault));
+    EXPECT_EQ(changes(), "...");
+    EXPECT_EQ(count_of(log(), "setup failed; idle"), 1) << log();
+    EXPECT_THAT(log(), AllOf(Not(HasSubstr("job")), Not(HasSubstr("staging ready"))));
+  }
 }
 
 }  // namespace

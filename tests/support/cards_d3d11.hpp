@@ -50,31 +50,46 @@ class CardRenderer {
     device->CreateBuffer(&buffer, &content, &vertices_);
 
     // Bound once, so that whoever disturbs these spoils the next frame.
-    constexpr UINT stride = sizeof(Vertex), offset = 0;
     device->GetImmediateContext(&context_);
-    context_->IASetInputLayout(layout_.Get());
-    context_->IASetVertexBuffers(0, 1, vertices_.GetAddressOf(), &stride, &offset);
-    context_->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
-    context_->VSSetShader(vertex_.Get(), {}, 0);
-    context_->PSSetShader(pixel_.Get(), {}, 0);
+    bind(context_.Get());
   }
 
   void draw(ID3D11RenderTargetView* colour, ID3D11DepthStencilView* depth, float width, float height,
             bool has_hud = true) const {
-    constexpr float sky[] = {0.5F, 0.7F, 0.9F, 1};
+    aim(context_.Get(), colour, depth, width, height);
+    draw(context_.Get(), colour, depth, 0, cards + (has_hud ? 1 : 0));
+  }
+
+  // The same in steps, for any context. The HUD is the card after the last.
+  static constexpr UINT cards = scene_cards.size();
+
+  void bind(ID3D11DeviceContext* context) const {
+    constexpr UINT stride = sizeof(Vertex), offset = 0;
+    context->IASetInputLayout(layout_.Get());
+    context->IASetVertexBuffers(0, 1, vertices_.GetAddressOf(), &stride, &offset);
+    context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
+    context->VSSetShader(vertex_.Get(), {}, 0);
+    context->PSSetShader(pixel_.Get(), {}, 0);
+  }
+
+  static void aim(ID3D11DeviceContext* context, ID3D11RenderTargetView* colour, ID3D11DepthStencilView* depth,
+                  float width, float height) {
     const D3D11_VIEWPORT viewport{0, 0, width, height, 0, 1};
-    context_->RSSetViewports(1, &viewport);
-    context_->OMSetRenderTargets(1, &colour, depth);
-    context_->ClearRenderTargetView(colour, sky);
-    for (UINT at = 0; at < cards + (has_hud ? 1 : 0); ++at) {
-      if (at % cards == 0) context_->ClearDepthStencilView(depth, D3D11_CLEAR_DEPTH, 1, 0);
-      context_->Draw(4, 4 * at);
+    context->RSSetViewports(1, &viewport);
+    context->OMSetRenderTargets(1, &colour, depth);
+  }
+
+  static void draw(ID3D11DeviceContext* context, ID3D11RenderTargetView* colour,
+                   ID3D11DepthStencilView* depth, UINT from, UINT to) {
+    constexpr float sky[] = {0.5F, 0.7F, 0.9F, 1};
+    if (from == 0) context->ClearRenderTargetView(colour, sky);
+    for (UINT at = from; at < to; ++at) {
+      if (at % cards == 0) context->ClearDepthStencilView(depth, D3D11_CLEAR_DEPTH, 1, 0);
+      context->Draw(4, 4 * at);
     }
   }
 
  private:
-  static constexpr UINT cards = scene_cards.size();
-
   Microsoft::WRL::ComPtr<ID3D11DeviceContext> context_;
   Microsoft::WRL::ComPtr<ID3D11VertexShader> vertex_;
   Microsoft::WRL::ComPtr<ID3D11PixelShader> pixel_;

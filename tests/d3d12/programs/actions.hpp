@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "gpu.hpp"
+#include "fakes.hpp"
 #include "options.hpp"
 #include "scene.hpp"
 
@@ -77,6 +77,20 @@ inline void load_library(const std::string& file) {
   }
 }
 
+// Of the stand-in drivers' GPUs.
+inline void name_games_gpu(const std::string& index, LUID luid) {
+  SetEnvironmentVariableA("GPU_STANDIN_LUID", fmt::format("{} {}", index, bits_as<long long>(luid)).c_str());
+}
+
+inline void print_counters() {
+  fmt::print("resources {} held {}", ProxyResources::made.load(), ProxyResources::held.load());
+  std::fflush(stdout);
+  for (const char* driver : {"amdhip64_7.dll", "vulkan-1.dll"}) {
+    if (const auto print = find<void()>(GetModuleHandleA(driver), "standin_print_counters")) print();
+  }
+  fmt::print("\n");
+}
+
 // False for any other action. `draw` says whether the frame was changed.
 template <class Draw>
 bool act_as_any_game(const std::string& name, const std::string& value, HWND window, Draw draw) {
@@ -96,6 +110,16 @@ bool act_as_any_game(const std::string& name, const std::string& value, HWND win
     repeat_until(value, [&] { return count_in("relume.log", "reloaded") > reloads; });
   } else if (name == "saved") {
     repeat_until(value, [&] { return count_in("relume.ini", value) > 0; });
+  } else if (name == "counters") {
+    print_counters();
+  } else if (name == "driver") {  // a line of driver_standin.hpp, such as FAULT=mute
+    const std::size_t sign = value.find('=');
+    SetEnvironmentVariableA(("GPU_STANDIN_" + value.substr(0, sign)).c_str(), value.substr(sign + 1).c_str());
+  } else if (name == "hooked") {
+    fmt::print("other tools saw {} and {}\n", std::exchange(OtherTool<1>::calls, 0),
+               std::exchange(OtherTool<2>::calls, 0));
+  } else if (name == "run") {
+    fmt::print("exit status {}\n", std::system(value.c_str()));  // NOLINT(bugprone-command-processor)
   } else if (name == "key") {
     SendMessageA(window, WM_KEYDOWN, std::stoi(value), 0);
   } else if (name == "mouse") {

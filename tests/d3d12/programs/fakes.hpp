@@ -129,8 +129,10 @@ struct OtherTool {
   static void hook(IDXGISwapChain* chain, ID3D12CommandQueue* queue) {
     using Execute = Hook<10, void(void*, UINT, void*), instance>;
     using Present = Hook<8, HRESULT(void*, UINT, UINT), instance>;
-    Execute::install(
-        queue, [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
+    if (queue != nullptr) {
+      Execute::install(
+          queue, [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
+    }
     Present::install(chain, [](void* self, UINT interval, UINT flags) {
       return ++calls, Present::earlier(self, interval, flags);
     });

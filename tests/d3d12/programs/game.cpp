@@ -88,37 +88,25 @@ class Game {
     if (name == "share") {
       supply_shared_handles(gpu(0).device.Get());
     } else if (name == "radeon") {
-      const auto luid = bits_as<long long>(gpu(0).device->GetAdapterLuid());
-      SetEnvironmentVariableA("HIP_STANDIN_LUID", fmt::format("{} {}", value, luid).c_str());
-    } else if (name == "counters") {
-      fmt::print("resources {} ", Gpu::proxy_resources.load());
-      std::fflush(stdout);
-      find<int()>(GetModuleHandleA("amdhip64_7.dll"), "hip_standin_print_counters")();
+      name_games_gpu(value, gpu(0).device->GetAdapterLuid());
     } else if (name == "hook") {
       (value == "1" ? OtherTool<1>::hook : OtherTool<2>::hook)(chain_.Get(), gpu(0).queue.Get());
-    } else if (name == "hooked") {
-      fmt::print("other tools saw {} and {}\n", std::exchange(OtherTool<1>::calls, 0),
-                 std::exchange(OtherTool<2>::calls, 0));
     } else if (name == "reshade") {
       wrap_resources_device(back_buffer(0).Get());
     } else if (name == "wrap") {
       Wrapper::guard(gpu(0).queue.Get());
-      gpu(0).outer_list = static_cast<ID3D12CommandList*>(Wrapper::of(gpu(0).list.Get(), Wrapper::list));
-      gpu(0).outer_queue = static_cast<ID3D12CommandQueue*>(Wrapper::of(gpu(0).queue.Get(), Wrapper::queue));
+      gpu().outer_list = static_cast<ID3D12CommandList*>(Wrapper::of(gpu().list.Get(), Wrapper::list));
+      gpu().outer_queue = static_cast<ID3D12CommandQueue*>(Wrapper::of(gpu().queue.Get(), Wrapper::queue));
     } else if (name == "patch") {
       patch_code_of_export("ffxDispatch");
     } else if (name == "proton") {
-      Vkd3dStandin::install(gpu(0), value == "1");
-    } else if (name == "resources") {
-      fmt::print("the proxy made {}\n", Gpu::proxy_resources.exchange(0));
+      Vkd3dStandin::install(gpu(), value == "1");
     } else if (name == "faults") {
       Vkd3dStandin::report();
     } else if (name == "deaf") {
       run_lists_at_once(gpu(0).queue.Get());
     } else if (name == "hdr10") {
       must(chain_->SetColorSpace1(DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020));
-    } else if (name == "run") {
-      fmt::print("exit status {}\n", std::system(value.c_str()));  // NOLINT(bugprone-command-processor)
     } else {
       option(name) = value;
     }

@@ -52,6 +52,26 @@ struct Barriers {
   }
 };
 
+// Counts the resources that the proxy makes. Each holds this as private data, and so tells of its end.
+struct ProxyResources final : IUnknown {
+  template <class Resource>
+  static void add(Resource* resource) {
+    constexpr GUID key{0x51d0a7c4, 0x2b19, 0x4e6f, {0x8a, 0x35, 0x70, 0xc2, 0x1d, 0x94, 0xe8, 0x0b}};
+    static ProxyResources counter;
+    ++made;
+    must(resource->SetPrivateDataInterface(key, &counter));
+  }
+
+  HRESULT QueryInterface(REFIID, void**) override { return E_NOINTERFACE; }
+  ULONG AddRef() override { return ++held; }
+  ULONG Release() override { return --held; }
+
+  static inline std::atomic<int> made = 0, held = 0;
+};
+
+// Whether anyone but the caller holds it.
+inline bool is_in_use(IUnknown* object) { return object->AddRef(), object->Release() > 1; }
+
 struct Texture {
   ComPtr<ID3D12Resource> resource;
   Size size;  // of the part in use
@@ -77,7 +97,6 @@ struct Gpu {
   using BarrierHook = Hook<26, void(void*, UINT, const D3D12_RESOURCE_BARRIER*)>;
   using CreateHook = Hook<27, HRESULT(void*, const D3D12_HEAP_PROPERTIES*, int, const D3D12_RESOURCE_DESC*,
                                       State, const void*, REFIID, void**)>;
-  static inline std::atomic<int> proxy_resources = 0;
 
   static ComPtr<ID3D12Device> make_device(IUnknown* adapter) {
     ComPtr<ID3D12Device> device;
@@ -105,9 +124,10 @@ struct Gpu {
     CreateHook::install(device.Get(), [](void* self, const D3D12_HEAP_PROPERTIES* heap, int flags,
                                          const D3D12_RESOURCE_DESC* description, State state,
                                          const void* clear, REFIID type, void** made) {
-      ++proxy_resources;
       const HRESULT result = CreateHook::earlier(self, heap, flags, description, state, clear, type, made);
-      if (SUCCEEDED(result)) Barriers::set(static_cast<ID3D12Resource*>(*made), state);
+      if (FAILED(result)) return result;
+      Barriers::set(static_cast<ID3D12Resource*>(*made), state);
+      ProxyResources::add(static_cast<ID3D12Resource*>(*made));
       return result;
     });
   }

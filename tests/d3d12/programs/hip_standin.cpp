@@ -1,26 +1,16 @@
 // An amdhip64_7.dll for Wine. The frame and flag kernels run as they are, on the calling thread. The
 // network's launches are ignored, and the CPU back end computes the head instead; tests/standin runs those
 // kernels.
-//
-//   HIP_STANDIN_ARCH     the chips, "gfx1036,gfx1201"
-//   HIP_STANDIN_LUID     "INDEX LUID": which of them is the game's GPU. The game sets it
-//   HIP_STANDIN_MODEL    the model; without it the head is a constant
-//   HIP_STANDIN_SLOW     "MILLISECONDS N": every Nth network takes so much longer
-//   HIP_STANDIN_FAULT    "launch", "import", "fence": those calls fail; "flags": uploads never reach shared
-//   memory
-//
-// A shared handle is a file mapping that holds a pointer. Like some real drivers, it never frees an import.
 #include <d3d12.h>
-#include <fmt/core.h>
 
 #include <atomic>
 #include <chrono>
 #include <cstring>
-#include <sstream>
 
 #include "backends/cpu/cpu.hpp"
 #include "backends/gpu/kernels/frame_arguments.hpp"
 #include "backends/gpu/runtime/abi.hpp"
+#include "driver_standin.hpp"
 #include "frame/stages.hpp"
 #include "model/formats/load.hpp"
 
@@ -28,6 +18,7 @@ namespace {
 
 using namespace relume;
 using namespace relume::gpu;
+using namespace relume::test::driver;
 namespace hip_abi = relume::gpu::abi;
 using hip_abi::Status;
 using Clock = std::chrono::steady_clock;
@@ -36,49 +27,21 @@ constexpr Status invalid_value = 1, invalid_device = 101, launch_failure = 719;
 
 thread_local int current_device = 0;
 thread_local frame::FeatureStage latest_features;
-std::atomic<long long> allocations, imports, imported_bytes, networks;
 std::atomic<void*> latest_import;
 
-std::string setting(const char* name) {
-  char text[1024] = {};
-  GetEnvironmentVariableA(name, text, sizeof text);
-  return text;
-}
+Status on_games_device() { return is_games(current_device) ? 0 : invalid_device; }
 
-bool plays(std::string_view fault) { return setting("HIP_STANDIN_FAULT") == fault; }
-
-std::pair<long long, long long> two_numbers(const char* name) {
-  std::pair<long long, long long> numbers{-1, 1};
-  std::istringstream(setting(name)) >> numbers.first >> numbers.second;
-  return numbers;
-}
-
-std::vector<std::string> architectures() {
-  std::vector<std::string> names;
-  std::istringstream list(setting("HIP_STANDIN_ARCH"));
-  for (std::string name; std::getline(list, name, ',');) names.push_back(name);
-  return names;
-}
-
-Status on_games_device() {
-  return current_device == two_numbers("HIP_STANDIN_LUID").first ? 0 : invalid_device;
-}
-
-void* pointer_in(std::intptr_t handle) {
-  auto** view = static_cast<void**>(MapViewOfFile(reinterpret_cast<HANDLE>(handle), FILE_MAP_READ, 0, 0, 0));
-  return view != nullptr ? *view : nullptr;
-}
+void* object_of(std::intptr_t handle) { return pointer_in(reinterpret_cast<HANDLE>(handle)); }
 
 void compute_head(frame::Map<frame::Half4> head) {
-  if (const auto [delay, period] = two_numbers("HIP_STANDIN_SLOW"); delay > 0 && ++networks % period == 0)
-    Sleep(delay);
-  if (setting("HIP_STANDIN_MODEL").empty()) {
+  delay_job();
+  if (setting("GPU_STANDIN_MODEL").empty()) {
     std::fill_n(head.values, head.size.area(), frame::to_halves({0.5F, -0.5F, 0.25F}));
     return;
   }
   static const auto& device = *new auto(make_cpu_device());
   static const auto& weights =
-      *new auto(device->load(std::make_shared<Model>(load_model(setting("HIP_STANDIN_MODEL")))));
+      *new auto(device->load(std::make_shared<Model>(load_model(setting("GPU_STANDIN_MODEL")))));
   const auto queue = device->make_queue();
   const auto network = weights->make_network(latest_features.picture);
   const Plan& plan = network->plan();
@@ -90,6 +53,7 @@ void compute_head(frame::Map<frame::Half4> head) {
 
 template <class Stage>
 void run_stage(const void* given) {
+  if (plays("mute")) return;
   const auto& [extent, stage] = *static_cast<const StageArguments<Stage>*>(given);
   if constexpr (std::is_same_v<Stage, frame::FeatureStage>) latest_features = stage;
   if constexpr (std::is_same_v<Stage, frame::ComposeStage>) compute_head(stage.head);
@@ -155,11 +119,7 @@ RELUME_HIP_DOES_NOTHING(hipDestroyExternalSemaphore)
 
 extern "C" __declspec(dllexport) const char* hipGetErrorString(Status) { return "the stand-in refuses"; }
 
-RELUME_HIP hip_standin_print_counters() {
-  fmt::print("allocations {} imports {} imported_bytes {}\n", allocations.load(), imports.load(),
-             imported_bytes.load());
-  return std::fflush(stdout);
-}
+extern "C" __declspec(dllexport) void standin_print_counters() { print_counters(); }
 
 RELUME_HIP hipDriverGetVersion(int* version) { return *version = 70260201, 0; }
 RELUME_HIP hipRuntimeGetVersion(int* version) { return *version = 70260201, 0; }
@@ -171,8 +131,7 @@ RELUME_HIP hipGetDevicePropertiesR0600(hip_abi::hip::DeviceProperties* propertie
   *properties = {
       .name = "Stand-in Radeon", .memory_bytes = 1ULL << 32, .wave_size = 32, .multiprocessors = 8};
   architectures().at(device).copy(properties->architecture, 32);
-  const auto [index, luid] = two_numbers("HIP_STANDIN_LUID");
-  const long long own = device == index ? luid : luid + 1 + device;
+  const long long own = luid_of(device);
   std::memcpy(properties->luid, &own, sizeof own);
   return 0;
 }
@@ -220,7 +179,7 @@ RELUME_HIP hipImportExternalMemory(void** memory, const hip_abi::MemoryDescripti
     return invalid_value;
   ++imports;
   imported_bytes += static_cast<long long>(description->bytes);
-  latest_import = *memory = pointer_in(description->handle.value);
+  latest_import = *memory = object_of(description->handle.value);
   return on_games_device();
 }
 
@@ -231,7 +190,7 @@ RELUME_HIP hipExternalMemoryGetMappedBuffer(void** address, std::byte* memory,
 
 RELUME_HIP hipImportExternalSemaphore(void** fence, const hip_abi::SemaphoreDescription* description) {
   if (plays("fence") || description->type != hip_abi::SemaphoreType::d3d12_fence) return invalid_value;
-  return *fence = pointer_in(description->handle.value), 0;
+  return *fence = object_of(description->handle.value), 0;
 }
 
 RELUME_HIP hipWaitExternalSemaphoresAsync(ID3D12Fence** fence,

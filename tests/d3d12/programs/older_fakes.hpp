@@ -8,8 +8,66 @@
 #include <optional>
 
 #include "fakes.hpp"
+#include "scene.hpp"
 
 namespace relume::test {
+
+using Image = ComPtr<ID3D11Texture2D>;
+
+inline thread_local bool makes_own_image = false;
+
+inline Image make_image(ID3D11Device* device, const D3D11_TEXTURE2D_DESC& shape) {
+  Image image;
+  makes_own_image = true;
+  must(device->CreateTexture2D(&shape, nullptr, &image));
+  makes_own_image = false;
+  return image;
+}
+
+inline Image make_image(ID3D11Device* device, int format, Size size, UINT bindings, UINT samples = 1) {
+  return make_image(device, {static_cast<UINT>(size.width),
+                             static_cast<UINT>(size.height),
+                             1,
+                             1,
+                             static_cast<DXGI_FORMAT>(format),
+                             {samples},
+                             {},
+                             bindings});
+}
+
+inline void count_proxys_textures(ID3D11Device* device) {
+  using Create = Hook<5, HRESULT(void*, void*, void*, ID3D11Texture2D**)>;
+  Create::install(device, [](void* self, void* shape, void* content, ID3D11Texture2D** made) {
+    const HRESULT result = Create::earlier(self, shape, content, made);
+    if (SUCCEEDED(result) && !makes_own_image) ProxyResources::add(*made);
+    return result;
+  });
+}
+
+inline void expect_bound(ID3D11DeviceContext* context, const void* colour, const void* depth) {
+  ComPtr<ID3D11RenderTargetView> bound_colour;
+  ComPtr<ID3D11DepthStencilView> bound_depth;
+  context->OMGetRenderTargets(1, &bound_colour, &bound_depth);
+  if (bound_colour.Get() != colour || bound_depth.Get() != depth)
+    fail(Fault::device, "the bindings were changed");
+}
+
+// Wine's contexts share one table of methods, where a runtime may give each its own. Call it before the proxy
+// is loaded, so that it lies where the system would.
+inline void give_deferred_contexts_own_tables() {
+  using Table = std::array<void*, 160>;
+  ComPtr<ID3D11Device> device;
+  ComPtr<ID3D11DeviceContext> context;
+  must(D3D11CreateDevice({}, D3D_DRIVER_TYPE_HARDWARE, {}, 0, {}, 0, D3D11_SDK_VERSION, &device, {},
+                         &context));
+  static const Table unhooked = **reinterpret_cast<Table**>(context.Get());
+  using Create = Hook<27, HRESULT(void*, UINT, Table***)>;
+  Create::install(device.Get(), [](void* self, UINT flags, Table*** made) {
+    const HRESULT result = Create::earlier(self, flags, made);
+    if (SUCCEEDED(result)) **made = new Table(unhooked);  // never freed
+    return result;
+  });
+}
 
 inline Pixels read_texture(ID3D11Texture2D* texture, int pixel_bytes, Size size) {
   ComPtr<ID3D11Device> device;
@@ -20,14 +78,14 @@ inline Pixels read_texture(ID3D11Texture2D* texture, int pixel_bytes, Size size)
   texture->GetDesc(&shape);
   const bool resolves = std::exchange(shape.SampleDesc.Count, 1) > 1;
   shape.BindFlags = shape.MiscFlags = 0;
-  ComPtr<ID3D11Texture2D> resolved = texture, staging;
+  Image resolved = texture;
   if (resolves) {
     shape.BindFlags = D3D11_BIND_RENDER_TARGET;
-    must(device->CreateTexture2D(&shape, nullptr, &resolved));
+    resolved = make_image(device.Get(), shape);
     context->ResolveSubresource(resolved.Get(), 0, texture, 0, shape.Format);
   }
   shape.Usage = D3D11_USAGE_STAGING, shape.BindFlags = 0, shape.CPUAccessFlags = D3D11_CPU_ACCESS_READ;
-  must(device->CreateTexture2D(&shape, nullptr, &staging));
+  const Image staging = make_image(device.Get(), shape);
   context->CopyResource(staging.Get(), resolved.Get());
   D3D11_MAPPED_SUBRESOURCE rows;
   must(context->Map(staging.Get(), 0, D3D11_MAP_READ, 0, &rows));
@@ -42,13 +100,14 @@ inline Pixels read_texture(ID3D11Texture2D* texture, int pixel_bytes, Size size)
 
 class SharingWithDirect3D12 {
  public:
-  static void supply(ID3D11Device* device, ID3D11DeviceContext* context, IUnknown* adapter) {
-    game_context = context;
-    supply_fences(device, context);
+  static void supply(ID3D11Device* device, IUnknown* adapter) {
+    device->GetImmediateContext(&game_context);
+    supply_fences(device, game_context);
     supply_textures(device);
+    const ComPtr<ID3D12Device> newer = Gpu::make_device(adapter);
+    supply_shared_handles(newer.Get());
     using Open = Hook<32, HRESULT(ID3D12Device*, HANDLE, REFIID, void**)>;
-    Open::install(Gpu::make_device(adapter).Get(), [](ID3D12Device* self, HANDLE, REFIID type,
-                                                      void** opened) {
+    Open::install(newer.Get(), [](ID3D12Device* self, HANDLE, REFIID type, void** opened) {
       if (!gpu) gpu.emplace(self);
       if (type == __uuidof(ID3D12Fence)) {
         must(self->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
@@ -73,6 +132,7 @@ class SharingWithDirect3D12 {
   }
 
   static HRESULT signal(void*, void*, UINT64 value) {
+    std::erase_if(twins, [](const auto& pair) { return !is_in_use(pair.second.resource.Get()); });
     for (const auto& [texture, twin] : twins)
       gpu->upload(twin, read_texture(texture.Get(), twin.pixel_bytes, twin.size));
     gpu->finish();
@@ -114,21 +174,23 @@ class SharingWithDirect3D12 {
     static FakeObject resource;
     resource.set(13, new_handle);
     using Create = Hook<5, HRESULT(void*, const D3D11_TEXTURE2D_DESC*, void*, ID3D11Texture2D**)>;
-    Create::install(device,
-                    [](void* self, const D3D11_TEXTURE2D_DESC* given, void* content, ID3D11Texture2D** made) {
-                      D3D11_TEXTURE2D_DESC shape = *given;
-                      const bool is_shared = std::exchange(shape.MiscFlags, 0) == 0x802;
-                      if (is_shared && shape.Format == DXGI_FORMAT_R10G10B10A2_UNORM) return E_INVALIDARG;
-                      const HRESULT result = Create::earlier(self, &shape, content, made);
-                      if (!is_shared || FAILED(result)) return result;
-                      latest = *made;
-                      Hook<0, Ask, 3>::install(*made, [](void* texture, REFIID type, void** found) {
-                        return type == __uuidof(IDXGIResource1) && texture == latest
-                                   ? (*found = &resource, S_OK)
-                                   : Hook<0, Ask, 3>::earlier(texture, type, found);
-                      });
-                      return result;
-                    });
+    Create::install(
+        device, [](void* self, const D3D11_TEXTURE2D_DESC* given, void* content, ID3D11Texture2D** made) {
+          D3D11_TEXTURE2D_DESC shape = *given;
+          const bool is_shared = std::exchange(shape.MiscFlags, 0) == 0x802;
+          if (is_shared &&
+              (shape.Format == DXGI_FORMAT_R10G10B10A2_UNORM || shape.Format == SharedExponent::format))
+            return E_INVALIDARG;
+          const HRESULT result = Create::earlier(self, &shape, content, made);
+          if (!is_shared || FAILED(result)) return result;
+          latest = *made;
+          Hook<0, Ask, 3>::install(*made, [](void* texture, REFIID type, void** found) {
+            return type == __uuidof(IDXGIResource1) && texture == latest
+                       ? (*found = &resource, S_OK)
+                       : Hook<0, Ask, 3>::earlier(texture, type, found);
+          });
+          return result;
+        });
   }
 
   // Never destroyed: the proxy holds its side until the process ends.

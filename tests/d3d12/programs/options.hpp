@@ -1,10 +1,12 @@
 // What the test game's arguments can set.
 #pragma once
 
+#include <cstdlib>
 #include <map>
 #include <string>
 
 #include "base/size.hpp"
+#include "scene.hpp"
 
 namespace relume::test {
 
@@ -27,15 +29,20 @@ inline std::map<std::string, std::string> shape_options{
     {"state", "readable"},  // of the inputs; one of fsr::states
     {"output_state", "writable"},
     {"still", "0"},
+    {"texel", std::to_string(motion_texel)},  // of the motion; FSR's scale makes up the rest
+    {"exposure", std::to_string(scene_exposure)},
+    {"optiscaler",
+     "0"},  // unless 0, the late library makes a call of its own, with so many times the pre-exposure
     {"samples", "1"},  // of a Direct3D 11 chain
     {"devices", "1"}};
 
 inline std::map<std::string, std::string> frame_options{
     {"dispatch_flags", "0"},
     {"pre_exposure", "2"},
-    {"inner_pre_exposure", "0"},  // unless 0, the late library makes a call of its own
-    {"hud", "0"},                 // Direct3D 11 clears its depth and draws one
-    {"dynamic", "0"},             // the render size changes with every frame
+    {"moved", std::to_string(pan)},  // as FSR is told, in pixels of the render size
+    {"deferred", "no"},  // Direct3D 11 calls FSR on a deferred context, or draws as deferred_cards.hpp says
+    {"hud", "0"},        // Direct3D 11 clears its depth and draws one
+    {"dynamic", "0"},    // the render size changes with every frame
     // "zeros" or "objects": what FSR gets for textures, while the scene goes to the back buffer
     {"foreign", "no"},
     {"textures", "1"},  // for the colour, used in turn
@@ -52,6 +59,8 @@ inline std::string& option(const std::string& name) {
 }
 
 inline int number(const char* name) { return std::stoi(option(name), nullptr, 0); }
+
+inline float real(const char* name) { return std::strtof(option(name).c_str(), nullptr); }
 
 inline Size full_size() { return {number("width"), number("height")}; }
 

@@ -1,66 +1,35 @@
-// One view of the test game: its textures, its FSR contexts, and an upscaler that tiles the colour 2 x 2, so
-// that the output shows what FSR was given.
+// One view of the Direct3D 12 game, and its textures.
 #pragma once
 
 #include <algorithm>
 
-#include "actions.hpp"
 #include "fakes.hpp"
-#include "fsr_abi.hpp"
-#include "options.hpp"
-#include "scene.hpp"
-
-extern "C" {
-void standin_set_upscaler(void (*callback)(const void* description));
-int ffxDispatch(void** context, const void* description);
-}
+#include "fsr_caller.hpp"
 
 namespace relume::test {
 
-inline frame::Texel scene_texel(int x, int y, int time) {
-  return frame::encode_colour(format_of(number("colour")),
-                              scene_colour(x, y, number("still") != 0 ? 0 : time),
-                              {0x80000000, 0x38000000, 0, 0x3F000000});
-}
-
-class UpscaledView {
+class UpscaledView final : FsrCaller {
  public:
-  UpscaledView(Gpu& gpu, char letter)
-      : gpu_(gpu),
-        interface_(fsr::interfaces.at(option("fsr"))),
-        library_(LoadLibraryA(option("library").c_str())),
-        largest_(letter == 's' ? Size{32, 24} : full_size()),
-        head_start_(letter == 'a' ? 0 : 50) {
+  UpscaledView(Gpu& gpu, char letter) : FsrCaller(letter), gpu_(gpu) {
     make_colours();
     make_guides();
-    make_contexts();
-  }
-  UpscaledView(const UpscaledView&) = delete;
-  UpscaledView& operator=(const UpscaledView&) = delete;
-  ~UpscaledView() {
-    for (void*& context : contexts_)
-      find<int(void**, void*)>(library_, interface_.exports.destroy)(&context, nullptr);
   }
 
   void record(int frame, bool resets) {
-    constexpr int eighths[] = {6, 8, 4, 7, 5, 8, 5};
-    const int share = number("dynamic") != 0 ? eighths[frame % std::size(eighths)] : 8;
-    size_ = {largest_.width * share / 8, largest_.height * share / 8};
+    begin_frame(frame);
     colour_ = &colours_.at(frame % number("textures"));
-    const auto pixel = [&](int x, int y) {
-      return scene_texel(x % size_.width, y % size_.height, frame + head_start_);
-    };
-    drawn_ = paint(in_use(*colour_, size_), pixel);
+    drawn_ = colours(size_);
     gpu_.upload(in_use(*colour_, size_), drawn_);
     if (twin_.resource) {
       gpu_.upload(twin_, paint(twin_, [&](int x, int y) {
-                    const frame::Rgb value = frame::decode_colour(frame::Format::r9g9b9e5, pixel(x, y)).rgb;
+                    const frame::Rgb value =
+                        frame::decode_colour(frame::Format::r9g9b9e5, colour_at(x, y)).rgb;
                     return frame::encode_colour(frame::Format::rgba32f, value, {});
                   }));
     }
-    call_fsr(frame, resets);
+    record_upscale(resets);
     const Texture output = in_use(output_, twice(size_));
-    picture_ = {output.size, {}, paint(output, pixel)};
+    picture_ = {output.size, {}, colours(output.size)};
     gpu_.download(output, picture_.shown);
     gpu_.download(in_use(*colour_, size_), afterwards_);
   }
@@ -88,18 +57,13 @@ class UpscaledView {
  private:
   static constexpr State readable = D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
   static constexpr State writable = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
-  static inline UpscaledView* calling = nullptr;
 
-  static Size twice(Size size) { return {2 * size.width, 2 * size.height}; }
   static Texture in_use(const Texture& texture, Size size) {
     return {texture.resource, size, texture.pixel_bytes, texture.state};
   }
   static State state_of(const std::string& name) { return static_cast<State>(fsr::states.at(name).direct3d); }
   [[nodiscard]] std::uint32_t value_of(const std::string& state) const {
     return fsr::states.at(state).values[interface_.generation];
-  }
-  [[nodiscard]] static Size motion_size(Size render) {
-    return (number("flags") & 2) != 0 ? twice(render) : render;
   }
 
   void make_colours() {
@@ -122,19 +86,13 @@ class UpscaledView {
     const State state = state_of(option("state"));
     exposure_ = gpu_.make_texture(DXGI_FORMAT_R32_FLOAT, {1, 1}, 4, state);
     gpu_.upload(exposure_,
-                paint(exposure_, [](int, int) { return frame::Texel{bits_as<unsigned>(scene_exposure)}; }));
+                paint(exposure_, [](int, int) { return frame::Texel{bits_as<unsigned>(real("exposure"))}; }));
 
-    const Size moving = motion_size(largest_);
-    motion_ = gpu_.make_texture(number("motion"), {moving.width + number("margin"), moving.height},
-                                number("motion") == 34 ? 4 : 8, state);
-    gpu_.upload(
-        motion_, paint(motion_, [&](int x, int) {
-          const float moved = x >= moving.width ? NAN : number("still") != 0 ? 0 : motion_texel;
-          return frame::Texel{number("motion") == 16 ? bits_as<unsigned>(moved) : to_half(moved).bits};
-        }));
+    motion_ = gpu_.make_texture(number("motion"), with_margin(motion_size(largest_)), motion_bytes(), state);
+    gpu_.upload(motion_, motions());
 
-    depth_ = gpu_.make_texture(number("depth"), {largest_.width + number("margin"), largest_.height}, 0,
-                               state, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
+    depth_ = gpu_.make_texture(number("depth"), with_margin(largest_), 0, state,
+                               D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
     const D3D12_DESCRIPTOR_HEAP_DESC description{D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1};
     ComPtr<ID3D12DescriptorHeap> heap;
     must(gpu_.device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&heap)));
@@ -151,70 +109,19 @@ class UpscaledView {
     gpu_.finish();
   }
 
-  // The first context is the one in use. Those after it have the depth the other way round.
-  void make_contexts() {
-    standin_set_upscaler([](const void* description) { calling->upscale(description); });
-    if (option("library") != imported_library) {
-      find<void(void (*)(const void*))>(
-          library_, "standin_set_upscaler")([](const void* description) { calling->pass_on(description); });
-    }
-    contexts_.resize(number("creates"));
-    for (void*& context : contexts_) {
-      const unsigned flags = number("flags") ^ (&context != contexts_.data() ? 8 : 0);
-      const fsr::Create older{flags, largest_, twice(largest_)};
-      const fsr::ApiCreate upscaler{0x10000, nullptr, flags, largest_, twice(largest_)};
-      const fsr::ApiCreate back_end{static_cast<unsigned>(number("back_end")), &upscaler};
-      find<int(void**, const void*, void*)>(library_, interface_.exports.create)(
-          &context, option("fsr") == "api" ? static_cast<const void*>(&back_end) : &older, nullptr);
-    }
-  }
-
-  // AMD's loader passes the call on as it is. OptiScaler has a context and a description of its own.
-  void pass_on(const void* description) {
-    if (number("inner_pre_exposure") == 0) {
-      ffxDispatch(contexts_.data(), description);
-      return;
-    }
-    static void* context = static_cast<void*>(&context);
-    fsr::Call own = latest_call_;
-    own.colour = interface_.colour_in(description);
-    own.end.pre_exposure = number("inner_pre_exposure");
-    ffxDispatch(&context, interface_.lay_out(own).data());
-  }
-
-  void dispatch(const fsr::Call& call) {
-    calling = this;
-    latest_call_ = call;
-    const std::vector<std::byte> description = interface_.lay_out(call);
-    const bool is_imported = option("fsr") == "api" && option("library") == imported_library;
-    (is_imported ? ffxDispatch : find<decltype(ffxDispatch)>(library_, interface_.exports.dispatch))(
-        contexts_.data(), description.data());
-  }
-
-  void call_fsr(int frame, bool resets) {
+  void record_upscale(bool resets) {
     const auto given = [&](const Texture& texture, const char* state = "state") {
       return fsr::Call::Texture{texture.resource.Get(), texture.size, value_of(option(state))};
     };
-    const float scale = pan / motion_texel * motion_size(size_).width / size_.width;
-    fsr::Call call{gpu_.outer_list,
-                   given(*colour_),
-                   given(depth_),
-                   given(motion_),
-                   given(exposure_),
-                   given(output_, "output_state"),
-                   {{frame % 2 != 0 ? 0.25F : -0.25F, 0.125F}, {scale, scale}, size_},
-                   output_.size};
-    call.end.reset = resets;
-    call.end.pre_exposure = number("pre_exposure");
-    call.end.flags = number("dispatch_flags");
-
     const std::array inputs{colour_, &depth_, &motion_, &exposure_};
     const State declared = state_of(option("state"));
     const bool is_readable = (declared & readable) != 0;
     if (const std::scoped_lock lock(Barriers::mutex); is_readable) {
       for (const Texture* input : inputs) Barriers::trusted.insert(input->resource.Get());
     }
-    dispatch(call);
+    call_fsr({gpu_.outer_list, given(*colour_), given(depth_), given(motion_), given(exposure_),
+              given(output_, "output_state")},
+             resets);
     if (interface_.generation == fsr::stand_alone_fsr2) {
       for (const Texture* input : inputs) {
         if (!is_readable) gpu_.transition(input->resource.Get(), readable, declared);
@@ -227,9 +134,8 @@ class UpscaledView {
 
   // FSR makes its inputs readable unless they are declared so. FSR 2 on its own leaves them so, and its
   // output writable; the others restore the declared states.
-  void upscale(const void* description) {
+  void upscale(const fsr::Call::Texture& given) override {
     if (option("foreign") != "no") return;
-    const fsr::Call::Texture given = interface_.colour_in(description);
     const auto is_named = [&](const auto& state) { return value_of(state.first) == given.state; };
     Texture colour{static_cast<ID3D12Resource*>(given.resource), given.size, 0,
                    state_of(std::ranges::find_if(fsr::states, is_named)->first)};
@@ -257,19 +163,12 @@ class UpscaledView {
   }
 
   Gpu& gpu_;
-  const fsr::Interface& interface_;
-  HMODULE library_;
-  Size largest_;
-  int head_start_;
-  std::vector<void*> contexts_;
   std::array<Texture, 2> colours_;
   Texture twin_, motion_, depth_, exposure_, output_;
 
-  Size size_;
   Texture* colour_ = nullptr;
   Pixels drawn_, afterwards_;
   Picture picture_;
-  fsr::Call latest_call_{};
 };
 
 }  // namespace relume::test

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/vulkan.hpp"
+#include "driver_standin.hpp"
 #include "wrappers.hpp"
 
 namespace relume::test {
@@ -30,6 +31,7 @@ class Vkd3dStandin {
   struct Mirror {
     ComPtr<ID3D12Resource> resource;
     VkBuffer buffer;
+    VkDeviceMemory memory;
     std::byte* bytes;
   };
 
@@ -60,7 +62,7 @@ class Vkd3dStandin {
         10, +[](void*, ID3D12Resource* resource, VkBuffer* buffer, UINT64* start) {
           return *buffer = self->add_mirror(resource), *start = offset, S_OK;
         });
-    object_.set(11, +[](void*, void*) { return self->queue_mutex_.lock(), S_OK; });
+    object_.set(11, +[](void*, void*) { return driver::delay_job(), self->queue_mutex_.lock(), S_OK; });
     object_.set(12, +[](void*, void*) { return self->queue_mutex_.unlock(), S_OK; });
     object_.set(
         16, +[](void*, ID3D12GraphicsCommandList* list, VkCommandBuffer* commands) {
@@ -137,11 +139,11 @@ class Vkd3dStandin {
     const VkMemoryAllocateInfo size{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &addressed,
                                     round_up<VkDeviceSize>(bytes, 4096)};
     Mirror& mirror = mirrors_.emplace_back(resource);
-    VkDeviceMemory memory;
     vk_.CreateBuffer(vk_.handle, &shape, nullptr, &mirror.buffer);
-    vk_.AllocateMemory(vk_.handle, &size, nullptr, &memory);
-    vk_.BindBufferMemory(vk_.handle, mirror.buffer, memory, 0);
-    vk_.MapMemory(vk_.handle, memory, offset, VK_WHOLE_SIZE, 0, reinterpret_cast<void**>(&mirror.bytes));
+    vk_.AllocateMemory(vk_.handle, &size, nullptr, &mirror.memory);
+    vk_.BindBufferMemory(vk_.handle, mirror.buffer, mirror.memory, 0);
+    vk_.MapMemory(vk_.handle, mirror.memory, offset, VK_WHOLE_SIZE, 0,
+                  reinterpret_cast<void**>(&mirror.bytes));
     return mirror.buffer;
   }
 
@@ -172,6 +174,12 @@ class Vkd3dStandin {
   }
 
   VkCommandBuffer begin(ID3D12GraphicsCommandList* list) {
+    std::erase_if(mirrors_, [&](const Mirror& mirror) {
+      if (is_in_use(mirror.resource.Get())) return false;
+      vk_.DestroyBuffer(vk_.handle, mirror.buffer, nullptr);
+      vk_.FreeMemory(vk_.handle, mirror.memory, nullptr);
+      return true;
+    });
     exchange(list, true);
     const VkCommandBufferBeginInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     vk_.BeginCommandBuffer(commands_, &info);
@@ -183,7 +191,7 @@ class Vkd3dStandin {
     vk_.EndCommandBuffer(commands_);
     const VkSubmitInfo work{VK_STRUCTURE_TYPE_SUBMIT_INFO, nullptr, 0, nullptr, nullptr, 1, &commands_};
     const std::scoped_lock lock(queue_mutex_);
-    if (number("submit") != 0) vk_.QueueSubmit(queue_, 1, &work, VK_NULL_HANDLE);
+    if (number("submit") != 0 && !driver::plays("mute")) vk_.QueueSubmit(queue_, 1, &work, VK_NULL_HANDLE);
     reinterpret_cast<PFN_vkQueueWaitIdle>(vk_.find(vk_.handle, "vkQueueWaitIdle"))(queue_);
     exchange(list, false);
   }

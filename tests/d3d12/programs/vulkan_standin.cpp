@@ -2,11 +2,11 @@
 // that supply_shared_handles() gives. Memory comes in as a host pointer, and the CPU bridges fences.
 #include <d3d12.h>
 
-#include <cstdlib>
 #include <cstring>
 #include <map>
 
 #include "base/vulkan.hpp"
+#include "driver_standin.hpp"
 #include "hook.hpp"
 
 // After windows.h.
@@ -15,12 +15,15 @@
 namespace {
 
 using relume::vulkan::find_in_chain;
+using namespace relume::test::driver;
 
 constexpr auto host_pointer = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
 constexpr const char* added[] = {VK_KHR_EXTERNAL_MEMORY_WIN32_EXTENSION_NAME,
                                  VK_KHR_EXTERNAL_SEMAPHORE_WIN32_EXTENSION_NAME};
 VkInstance relumes_instance = VK_NULL_HANDLE;
+std::vector<VkPhysicalDevice> gpus;
 std::map<VkSemaphore, ID3D12Fence*> fences;
+std::atomic<bool> is_in_job = false;
 
 template <class Call>
 Call wines(const char* name) {
@@ -29,15 +32,29 @@ Call wines(const char* name) {
 }
 #define WINES(call) wines<PFN_##call>(#call)
 
-void* object_of(HANDLE handle) { return *static_cast<void**>(MapViewOfFile(handle, FILE_MAP_READ, 0, 0, 0)); }
+int index_of(VkPhysicalDevice gpu) { return std::ranges::find(gpus, gpu) - gpus.begin(); }
 
 // Wine's own Direct3D 12 comes this way too, and is passed on.
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks*,
                          VkInstance* instance) {
   const VkResult result = WINES(vkCreateInstance)(info, nullptr, instance);
   const char* engine = info->pApplicationInfo->pEngineName;
-  if (engine != nullptr && std::string_view(engine) == "relume") relumes_instance = *instance;
+  if (result != VK_SUCCESS || engine == nullptr || std::string_view(engine) != "relume") return result;
+  relumes_instance = *instance;
+  // Wine has one GPU, but each instance has another handle for it.
+  gpus.resize(architectures().size());
+  for (VkPhysicalDevice& gpu : gpus) {
+    VkInstance owner = *instance;
+    if (&gpu != gpus.data()) WINES(vkCreateInstance)(info, nullptr, &owner);
+    std::uint32_t one = 1;
+    WINES(vkEnumeratePhysicalDevices)(owner, &one, &gpu);
+  }
   return result;
+}
+
+VkResult list_gpus(VkInstance, std::uint32_t* count, VkPhysicalDevice* all) {
+  if (all != nullptr) std::ranges::copy(gpus, all);
+  return *count = gpus.size(), VK_SUCCESS;
 }
 
 VkResult list_extensions(VkPhysicalDevice gpu, const char* layer, std::uint32_t* count,
@@ -54,9 +71,8 @@ void describe(VkPhysicalDevice gpu, VkPhysicalDeviceProperties2* properties) {
   WINES(vkGetPhysicalDeviceProperties2)(gpu, properties);
   auto* ids = const_cast<VkPhysicalDeviceIDProperties*>(find_in_chain<VkPhysicalDeviceIDProperties>(
       properties->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES));
-  char text[64];
-  if (ids == nullptr || GetEnvironmentVariableA("HIP_STANDIN_LUID", text, sizeof text) == 0) return;
-  const long long luid = std::strtoll(std::strchr(text, ' '), nullptr, 10);
+  if (ids == nullptr) return;
+  const long long luid = luid_of(index_of(gpu));
   std::memcpy(ids->deviceLUID, &luid, sizeof luid);
   ids->deviceLUIDValid = VK_TRUE;
 }
@@ -70,6 +86,7 @@ void describe_sharing(VkPhysicalDevice, const VkPhysicalDeviceExternalBufferInfo
 
 VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* given, const VkAllocationCallbacks*,
                        VkDevice* device) {
+  if (!is_games(index_of(gpu))) return VK_ERROR_INITIALIZATION_FAILED;
   std::vector names(given->ppEnabledExtensionNames,
                     given->ppEnabledExtensionNames + given->enabledExtensionCount);
   const auto is_added = [](std::string_view name) { return std::ranges::count(added, name) > 0; };
@@ -90,11 +107,13 @@ VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* given, const VkAl
                   VkDeviceMemory* memory) {
   const auto* imported = find_in_chain<VkImportMemoryWin32HandleInfoKHR>(
       given->pNext, VK_STRUCTURE_TYPE_IMPORT_MEMORY_WIN32_HANDLE_INFO_KHR);
-  if (imported == nullptr) return WINES(vkAllocateMemory)(device, given, nullptr, memory);
+  if (imported == nullptr) return ++allocations, WINES(vkAllocateMemory)(device, given, nullptr, memory);
   if (find_in_chain<void>(given->pNext, VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO) == nullptr)
     return VK_ERROR_INVALID_EXTERNAL_HANDLE;
+  ++imports;
+  imported_bytes += static_cast<long long>(given->allocationSize);
   const VkImportMemoryHostPointerInfoEXT pointer{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
-                                                 nullptr, host_pointer, object_of(imported->handle)};
+                                                 nullptr, host_pointer, pointer_in(imported->handle)};
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &pointer, given->allocationSize};
   return WINES(vkAllocateMemory)(device, &info, nullptr, memory);
 }
@@ -102,10 +121,28 @@ VkResult allocate(VkDevice device, const VkMemoryAllocateInfo* given, const VkAl
 VkResult import_fence(VkDevice, const VkImportSemaphoreWin32HandleInfoKHR* info) {
   if (info->handleType != VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE_BIT)
     return VK_ERROR_INVALID_EXTERNAL_HANDLE;
-  return fences[info->semaphore] = static_cast<ID3D12Fence*>(object_of(info->handle)), VK_SUCCESS;
+  return fences[info->semaphore] = static_cast<ID3D12Fence*>(pointer_in(info->handle)), VK_SUCCESS;
+}
+
+// A job starts with a timestamp, and ends when its timestamps are read.
+void write_timestamp(VkCommandBuffer commands, VkPipelineStageFlagBits stage, VkQueryPool pool,
+                     std::uint32_t query) {
+  if (!is_in_job.exchange(true)) delay_job();
+  WINES(vkCmdWriteTimestamp)(commands, stage, pool, query);
+}
+
+VkResult read_timestamps(VkDevice device, VkQueryPool pool, std::uint32_t first, std::uint32_t count,
+                         std::size_t bytes, void* results, VkDeviceSize stride, VkQueryResultFlags flags) {
+  is_in_job = false;
+  return WINES(vkGetQueryPoolResults)(device, pool, first, count, bytes, results, stride, flags);
+}
+
+void dispatch(VkCommandBuffer commands, std::uint32_t x, std::uint32_t y, std::uint32_t z) {
+  if (!plays("mute")) WINES(vkCmdDispatch)(commands, x, y, z);
 }
 
 VkResult submit(VkQueue queue, std::uint32_t /*one*/, const VkSubmitInfo* given, VkFence fence) {
+  if (plays("submit")) return VK_ERROR_DEVICE_LOST;
   const auto* values = static_cast<const VkTimelineSemaphoreSubmitInfo*>(given->pNext);
   while (given->waitSemaphoreCount > 0 &&
          fences.at(*given->pWaitSemaphores)->GetCompletedValue() < *values->pWaitSemaphoreValues)
@@ -128,16 +165,22 @@ PFN_vkVoidFunction find_device_call(VkDevice device, const char* name) {
   REPLACE(vkGetMemoryWin32HandlePropertiesKHR, describe_handle);
   REPLACE(vkAllocateMemory, allocate);
   REPLACE(vkImportSemaphoreWin32HandleKHR, import_fence);
+  REPLACE(vkCmdWriteTimestamp, write_timestamp);
+  REPLACE(vkGetQueryPoolResults, read_timestamps);
+  REPLACE(vkCmdDispatch, dispatch);
   REPLACE(vkQueueSubmit, submit);
   return WINES(vkGetDeviceProcAddr)(device, name);
 }
 
 }  // namespace
 
+extern "C" __declspec(dllexport) void standin_print_counters() { print_counters(); }
+
 extern "C" __declspec(dllexport) PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
                                                                           const char* name) {
   REPLACE(vkCreateInstance, create_instance);
   if (instance != relumes_instance) return WINES(vkGetInstanceProcAddr)(instance, name);
+  REPLACE(vkEnumeratePhysicalDevices, list_gpus);
   REPLACE(vkEnumerateDeviceExtensionProperties, list_extensions);
   REPLACE(vkGetPhysicalDeviceProperties2, describe);
   REPLACE(vkGetPhysicalDeviceExternalBufferProperties, describe_sharing);
