@@ -50,6 +50,15 @@ TEST_F(Faults, AnAlteredFsrIsPassedOn) {
   EXPECT_THAT(log(), HasSubstr("layout"));
 }
 
+// Waits are counted in polls, whose rate is measured while the game runs.
+TEST_F(Faults, ABusyGpuDoesNotShortenTheWait) {
+  SKIP_WITHOUT_RADEON();
+  configure("WaitLimitMs=1000");
+  play("share busy until=2", "GPU_STANDIN_SLOW='100 1'");
+  EXPECT_THAT(changes(), testing::EndsWith("##"));
+  EXPECT_THAT(log(), HasSubstr("mode inline"));
+}
+
 TEST_F(Faults, ResizeDoesNotWaitForAStuckJob) {
   SKIP_WITHOUT_RADEON();
   configure("WaitLimitMs=200");

@@ -8,8 +8,8 @@ namespace relume::d3d12 {
 namespace {
 
 constexpr Milliseconds flag_test_limit{1000};
-constexpr int calibration_rounds = 8;
-constexpr double calibration_milliseconds = 25;  // well above the cost of a submission
+constexpr int calibration_rounds = 8, calibration_slices = 8;
+constexpr double shortest_round_ms = 25, longest_round_ms = 200;
 constexpr std::size_t flags_bytes = SlotLayout::residual;
 
 // Waits on a queue of our own.
@@ -20,15 +20,19 @@ class Trial {
         queue_(make_queue(device, D3D12_COMMAND_LIST_TYPE_DIRECT)),
         lists_(device) {}
 
-  // The best of several, since whatever else the GPU does can only make it look slower.
+  // The best of several, since whatever else the GPU does can only make it look slower. A round must be
+  // several times as long as its list waits behind the game's frames.
   double polls_per_millisecond(const Slots& slots) {
-    double best = 0;
+    double best = 0, quickest_ms = longest_round_ms;
     for (int round = 0; round < calibration_rounds; ++round) {
-      const auto polls = static_cast<std::uint32_t>(std::max(best * calibration_milliseconds, 8192.0));
-      const auto started = start(slots, {1, polls});
+      const double polls =
+          std::max(best * std::clamp(4 * quickest_ms, shortest_round_ms, longest_round_ms), 2048.0);
+      const auto started =
+          start(slots, {calibration_slices, static_cast<std::uint32_t>(polls / calibration_slices)});
       finish();
       const std::chrono::duration<double, std::milli> time = Clock::now() - started;
       best = std::max(best, recorder_.words(0).polls / time.count());
+      quickest_ms = std::min(quickest_ms, time.count());
     }
     if (best == 0) fail(Fault::device, "the game's GPU ran a compute shader to no effect");
     return best;

@@ -122,6 +122,15 @@ inline void run_lists_at_once(ID3D12CommandQueue* queue) {
   });
 }
 
+// As on a GPU that is busy with the game's frames.
+inline void start_lists_late(ID3D12CommandQueue* queue) {
+  using Execute = Hook<10, void(ID3D12CommandQueue*, UINT, void*), 3>;
+  Execute::install(queue, [](ID3D12CommandQueue* self, UINT count, void* lists) {
+    Sleep(40);
+    Execute::earlier(self, count, lists);
+  });
+}
+
 // Counts its calls, as an overlay or a frame limiter would hook.
 template <int instance>
 struct OtherTool {

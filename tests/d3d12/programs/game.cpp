@@ -105,6 +105,8 @@ class Game {
       Vkd3dStandin::report();
     } else if (name == "deaf") {
       run_lists_at_once(gpu(0).queue.Get());
+    } else if (name == "busy") {
+      start_lists_late(gpu(0).queue.Get());
     } else if (name == "hdr10") {
       must(chain_->SetColorSpace1(DXGI_COLOR_SPACE_RGB_FULL_G2084_NONE_P2020));
     } else {
