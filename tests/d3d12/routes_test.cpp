@@ -41,7 +41,6 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
     }
     if (GetParam().driver == Route::vulkan) add_vulkan();
     if (!is(plug_in)) return;
-    SKIP_UNLESS_FULL_RUN();  // once it is loaded, it is the first route
     make_plug_in();
     std::ofstream(folder / "OptiScaler.ini") << "LoadAsiPlugins=true\n";
     loading = "load=relume.asi";
@@ -49,8 +48,8 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
 
   static bool is(const Route& route) { return std::string_view(GetParam().name) == route.name; }
 
-  // A CPU takes seconds to compile Vulkan's shaders. So a test that the route cannot affect skips it in CI.
-  static bool is_slow() { return GetParam().driver != Route::hip; }
+  // Vulkan on a CPU is slow, so it gets fewer frames outside a full run.
+  static bool is_brief() { return GetParam().driver != Route::hip && !full_run(); }
 
   // `before` comes before the route's own start.
   std::string start(const std::string& script, const std::string& environment = "",
@@ -87,20 +86,28 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
   std::string loading;
 };
 
+// Each start of Vulkan takes seconds. So only a full run takes a route that shares with another the code that
+// a test is about: shared Vulkan has Direct3D 12's transport, and Proton has its way to FSR's inputs.
+class EachTransport : public EachRoute {};
+class EachApi : public EachRoute {};
 // Under vkd3d-proton the pass is part of the game's own list: it has no GPU to choose, and no one waits for
 // it.
 class EachOuterRoute : public EachRoute {};
 
-INSTANTIATE_TEST_SUITE_P(, EachRoute,
-                         testing::Values(direct3d12, plug_in, shared11, copied11, vulkan, proton),
-                         testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, testing::Values(direct3d12, plug_in, shared11, copied11, vulkan),
-                         testing::PrintToStringParamName());
+auto usual_routes_and(const std::vector<Route>& always, const std::vector<Route>& in_a_full_run) {
+  std::vector routes{direct3d12, shared11, copied11};
+  routes.insert(routes.end(), always.begin(), always.end());
+  if (full_run()) routes.insert(routes.end(), in_a_full_run.begin(), in_a_full_run.end());
+  return testing::ValuesIn(routes);
+}
 
-TEST_P(EachRoute, AGamesHabitsDoNotChangeThePicture) {
-  if (is(vulkan)) {
-    SKIP_UNLESS_FULL_RUN();
-  }
+constexpr testing::PrintToStringParamName by_name;
+INSTANTIATE_TEST_SUITE_P(, EachRoute, usual_routes_and({vulkan, proton}, {plug_in}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachTransport, usual_routes_and({proton}, {vulkan, plug_in}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachApi, usual_routes_and({}, {vulkan, proton, plug_in}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, usual_routes_and({vulkan}, {plug_in}), by_name);
+
+TEST_P(EachTransport, AGamesHabitsDoNotChangeThePicture) {
   // Motion in pixels and in UV, at render size and then at display size. Habits add up.
   const char* habits[] = {"texel=2",    "texel=0.03125", "flags=10",   "texel=4",
                           "creates=10", "margin=5",      "threaded=1", "presents=2"};
@@ -116,10 +123,7 @@ TEST_P(EachRoute, AGamesHabitsDoNotChangeThePicture) {
   }
 }
 
-TEST_P(EachRoute, MeteringTakesOverFromAnUnusableExposure) {
-  if (is_slow()) {
-    SKIP_UNLESS_FULL_RUN();
-  }
+TEST_P(EachApi, MeteringTakesOverFromAnUnusableExposure) {
   std::string script;
   for (const char* change :
        {"exposure=0", "exposure=1e-40", "exposure=nan", "exposure=1e5", "exposure=3 pre_exposure=1e-40",
@@ -133,10 +137,7 @@ TEST_P(EachRoute, MeteringTakesOverFromAnUnusableExposure) {
 }
 
 // One for each way in which a host passes a setting on.
-TEST_P(EachRoute, SettingsTakeEffectAsTheyChange) {
-  if (is(vulkan)) {
-    SKIP_UNLESS_FULL_RUN();
-  }
+TEST_P(EachApi, SettingsTakeEffectAsTheyChange) {
   const char* settings[] = {"Intensity=0.5", "Passes=2",        "Curve=srgb",           "Exposure=4",
                             "SplitView=on",  "Placement=after", "ModelResolution=0.75", "Enabled=off"};
   std::string script = "save=0 frames=2 " + twice_with("");
@@ -159,7 +160,7 @@ TEST_P(EachRoute, FormatsChangeMidRun) {
 }
 
 TEST_P(EachRoute, AlternatingTexturesKeepHistoryAndMemory) {
-  const int frames = full_run() ? 1000 : is_slow() ? 10 : 100;
+  const int frames = full_run() ? 1000 : is_brief() ? 10 : 100;
   configure("Mode=offline");
   const std::string output = run(fmt::format(
       "width=32 height=24 textures=2 presents=0 save=0 frames=4 counters frames={} counters", frames));
@@ -172,16 +173,17 @@ TEST_P(EachRoute, AlternatingTexturesKeepHistoryAndMemory) {
 }
 
 // The drivers never free an import, and no size is a common one.
-TEST_P(EachRoute, FortySizesEndAsAFreshRunDoes) {
+TEST_P(EachRoute, ManySizesEndAsAFreshRunDoes) {
+  const int count = is_brief() ? 5 : 20;  // and then the same again
   std::string sizes;
-  for (int change = 0; change < 20; ++change)
+  for (int change = 0; change < count; ++change)
     sizes += fmt::format("width={} height={} frames=1 ", 21 + 2 * change, 11 + 2 * change);
   const std::string usual = twice_with("width=32 height=24") + "counters ";
   configure("Mode=offline");
   const std::string output = run(fmt::format(
       "presents=0 save=0 frames=2 {0} {1} counters {1} counters {0} save=0 frames=2 counters", usual, sizes));
-  EXPECT_EQ(changes(), std::string(42, '#'));
-  expect_same_frames(0, 41);
+  EXPECT_EQ(changes(), std::string(2 * count + 2, '#'));
+  expect_same_frames(0, 2 * count + 1);
   EXPECT_LE(figure(output, "held", 1), 3 * figure(output, "held", 0));
   EXPECT_EQ(figure(output, "held", 4), figure(output, "held", 0));
   if (is(proton)) return;
@@ -189,7 +191,7 @@ TEST_P(EachRoute, FortySizesEndAsAFreshRunDoes) {
   EXPECT_EQ(figure(output, "imported_bytes", 2), figure(output, "imported_bytes", 1));
 }
 
-TEST_P(EachRoute, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
+TEST_P(EachApi, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
   constexpr int count = 4;
   std::string cuts = "restart save=1 ";
   for (int number = 0; number < count; ++number) cuts += "reset frames=1 ";
@@ -206,7 +208,7 @@ TEST_P(EachRoute, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
 }
 
 // The game gives up unless all these frames in a row are changed.
-TEST_P(EachRoute, ASlowNetworkNeitherFlickersNorPilesUp) {
+TEST_P(EachTransport, ASlowNetworkNeitherFlickersNorPilesUp) {
   configure("Mode=async");
   expect_nothing_allocated(run(fmt::format(
       "width=32 height=24 still=1 presents=2 save=0 until=4 'driver=SLOW=100 5' until=30 counters "
@@ -214,7 +216,7 @@ TEST_P(EachRoute, ASlowNetworkNeitherFlickersNorPilesUp) {
       full_run() ? 10'000 : 30)));
 }
 
-TEST_P(EachRoute, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
+TEST_P(EachTransport, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
   Model broken = smallest_model();
   std::ranges::fill(broken.blocks.back().head.values, to_half(NAN));
   save_model(broken);
@@ -224,17 +226,14 @@ TEST_P(EachRoute, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
   EXPECT_EQ(count_of(log(), "NaN"), 1) << log();
 }
 
-TEST_P(EachRoute, AResidualThatIsNeverWrittenShowsTheGamesFrameAndIsLoggedOnce) {
+TEST_P(EachTransport, AResidualThatIsNeverWrittenShowsTheGamesFrameAndIsLoggedOnce) {
   configure("WaitLimitMs=1000");
   run("save=0 until=3 driver=FAULT=mute save=1 'logged=wrote nothing' frames=3");
   EXPECT_THAT(changes(), Each('.'));
   EXPECT_EQ(count_of(log(), "wrote nothing"), 1) << log();
 }
 
-TEST_P(EachRoute, ALateLibraryOnAnotherDeviceBetweenOtherHooks) {
-  if (is_slow()) {
-    SKIP_UNLESS_FULL_RUN();
-  }
+TEST_P(EachApi, ALateLibraryOnAnotherDeviceBetweenOtherHooks) {
   if (!is(plug_in)) make_plug_in();
   loading.clear();
   configure("Mode=offline");
