@@ -122,6 +122,15 @@ inline void run_lists_at_once(ID3D12CommandQueue* queue) {
   });
 }
 
+// As on a GPU that is busy with the game's frames.
+inline void start_lists_late(ID3D12CommandQueue* queue) {
+  using Execute = Hook<10, void(ID3D12CommandQueue*, UINT, void*), 3>;
+  Execute::install(queue, [](ID3D12CommandQueue* self, UINT count, void* lists) {
+    Sleep(40);
+    Execute::earlier(self, count, lists);
+  });
+}
+
 // Counts its calls, as an overlay or a frame limiter would hook.
 template <int instance>
 struct OtherTool {
@@ -129,8 +138,10 @@ struct OtherTool {
   static void hook(IDXGISwapChain* chain, ID3D12CommandQueue* queue) {
     using Execute = Hook<10, void(void*, UINT, void*), instance>;
     using Present = Hook<8, HRESULT(void*, UINT, UINT), instance>;
-    Execute::install(
-        queue, [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
+    if (queue != nullptr) {
+      Execute::install(
+          queue, [](void* self, UINT count, void* lists) { ++calls, Execute::earlier(self, count, lists); });
+    }
     Present::install(chain, [](void* self, UINT interval, UINT flags) {
       return ++calls, Present::earlier(self, interval, flags);
     });
