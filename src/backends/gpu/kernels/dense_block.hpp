@@ -34,7 +34,7 @@ RELUME_DEVICE DenseWindow read_dense(const NetworkArguments& maps, int tile) {
 template <Entry entry>
 RELUME_DEVICE Sums<32> enter_dense(const DenseWindow& window, const Dense::Page& weights) {
   if constexpr (entry == Entry::plain) return to_sums(window.map);
-  if constexpr (entry == Entry::lift) return without_nan(product(window.features, weights.lift));
+  if constexpr (entry == Entry::lift) return without_nan(lift(window.features, weights.lift));
   return scale_add(
       window.map, weights.skip_gain,
       entry == Entry::merge ? product(window.wide_below, weights.up) : scale(window.below, weights.up_gain));

@@ -70,11 +70,12 @@ RELUME_DEVICE std::uint32_t index_of(const Map& map, int x, int y) {
 // The address of a lane's values in each plane of a map. The largest map is under 4 GiB.
 class MapAddresses {
  public:
-  RELUME_DEVICE MapAddresses(const Map& map, const Tokens& tokens)
+  // `start_cells` promises that each token is the first of a cell of this map, which spares arithmetic.
+  RELUME_DEVICE MapAddresses(const Map& map, const Tokens& tokens, bool start_cells)
       : plane_bytes_(index_of(map, 0, map.height) * chunk_channels) {
     RELUME_UNROLLED(int cell = 0; cell < cells; ++cell) {
-      first_[cell] = {map.bytes, offset_in_plane(cell_tokens, index_of(map, tokens.x[cell], tokens.y[cell]),
-                                                 lane_run(), 0)};
+      const std::uint32_t token = index_of(map, tokens.x[cell], tokens.y[cell]);
+      first_[cell] = {map.bytes, offset_in_plane(start_cells ? 1 : cell_tokens, token, lane_run(), 0)};
       present_[cell] = tokens.present[cell];
     }
   }
@@ -103,7 +104,7 @@ class MapAddresses {
 // zeros up to their keys and values, which is just what a window that overhangs the grid needs.
 class MapTile {
  public:
-  RELUME_DEVICE MapTile(const Map& map, const Tokens& tokens) : addresses_(map, tokens) {}
+  RELUME_DEVICE MapTile(const Map& map, const Tokens& tokens) : addresses_(map, tokens, true) {}
 
   template <int Count>
   [[nodiscard]] RELUME_DEVICE Codes<Count> read(int first_channel = 0) const {
@@ -134,7 +135,7 @@ class CoarseTile {
  public:
   // For a merge, from some channel on.
   RELUME_DEVICE static CoarseTile to_read(const Map& map, const Tokens& tokens, int first_channel = 0) {
-    return {{map, halved(tokens)}, first_channel};
+    return {{map, halved(tokens), false}, first_channel};
   }
 
   // For a pool: one token of each 2 x 2 square writes. Squares outside the grid give the surplus tokens.
@@ -144,7 +145,7 @@ class CoarseTile {
       squares.present[cell] = (token_of(0) & (1 | window_side)) == 0 &&
                               inside(squares.x[cell], squares.y[cell], map.width, map.height);
     }
-    return {{map, squares}, 0};
+    return {{map, squares, false}, 0};
   }
 
   template <int Count>
@@ -206,13 +207,14 @@ RELUME_DEVICE void for_each_pixel(const Map& map, const Tokens& tokens, Visit vi
   }
 }
 
-// The features fill the first half of a chunk.
 RELUME_DEVICE Halves read_features(const Map& map, const Tokens& tokens) {
-  const int first_lane = lane_run() * run_channels;
+  const int first_lane = lane_run() * feature_run;
   Halves features{};
   if (first_lane < feature_lanes) {
     for_each_pixel<feature_lanes>(map, tokens, [&](const Half* pixel, int row) {
-      features.runs[row] = load<HalfRun>(pixel + first_lane);
+      const auto run = load<Words<feature_run / 2>>(pixel + first_lane);
+      RELUME_UNROLLED(int word = 0; word < feature_run / 2; ++word)
+      features.runs[row].at[word] = run.at[word];
     });
   }
   return features;

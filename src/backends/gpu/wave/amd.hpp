@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/gpu/wave/lanes.hpp"
+#include "numerics/nonlinear.hpp"
 
 // Threads and arithmetic on both Radeon families. Sums are binary32. Products are transposed, with the
 // weights on the left, so that a lane's results are channels of one token.
@@ -104,7 +105,7 @@ RELUME_DEVICE Pair without_nan(Pair value) {
 }
 
 // Sums of E4M3 products cannot overflow binary32, so there is nothing to guard against.
-RELUME_DEVICE Pair safe_to_activate(Pair value) { return value; }
+RELUME_DEVICE Pair activation_of(Pair value) { return activation(value); }
 
 // Two products issue together only from registers of different banks, which neighbours are.
 RELUME_DEVICE Pair to_factors(float factor) {
@@ -112,7 +113,9 @@ RELUME_DEVICE Pair to_factors(float factor) {
   hide(both);
   return {both.x, both.y};
 }
-RELUME_DEVICE Pair safe_factor(float factor) { return to_factors(factor); }
+RELUME_DEVICE Pair factors_for_length(float length, float squares) {
+  return to_factors(length * reciprocal_root(squares + 1e-30F));
+}
 
 // The function of numerics/nonlinear.hpp without leaving binary32: beside 8192, a float's last place is
 // that of a half beside 1, so the multiply-add rounds as it should. The shift turns the rest of `moved`

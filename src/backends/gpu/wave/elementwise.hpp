@@ -62,7 +62,7 @@ RELUME_DEVICE Sums<Channels> without_nan(const Sums<Channels>& sums) {
 
 template <int Channels>
 RELUME_DEVICE Sums<Channels> activate(const Sums<Channels>& sums) {
-  return transform(sums, [](Pair value, int) { return activation(safe_to_activate(value)); });
+  return transform(sums, [](Pair value, int) { return activation_of(value); });
 }
 
 template <class Form, int Channels>
@@ -162,9 +162,8 @@ RELUME_DEVICE Sums<Channels> divide(const Sums<Channels>& sums, const PerToken& 
 template <int Channels>
 RELUME_DEVICE Sums<Channels> with_length(const Sums<Channels>& sums, float length) {
   const PerToken squares = sum_channels<true>(sums);
-  return transform(sums, [&](Pair value, int row) {
-    return value * safe_factor(length * reciprocal_root(squares.of[row] + 1e-30F));
-  });
+  return transform(sums,
+                   [&](Pair value, int row) { return value * factors_for_length(length, squares.of[row]); });
 }
 
 // Gives all four tokens of each 2 x 2 square of a window their mean.

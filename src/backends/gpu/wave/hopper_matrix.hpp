@@ -70,16 +70,23 @@ RELUME_DEVICE void pin(Codes<Channels>& codes) {
   });
 }
 
+// In units of 16 bytes: the step to the next 8 outputs, the step to the next 16 inputs, and the address.
+// Counted from the start of shared memory, a page's place is often a constant, and a descriptor then takes
+// one addition.
+RELUME_DEVICE std::uint64_t descriptor_of(const Code* square) {
+  const std::uint32_t origin = shared_address(&shared<Code>());
+  const std::uint64_t of_origin = (std::uint64_t{256 / 16} << 32 | 128 / 16 << 16) + origin % (1 << 18) / 16;
+  return of_origin + (shared_address(square) - origin) / 16;
+}
+
 // Waits for its own result. The matrix unit is kept busy by the other teams on the multiprocessor.
 // Loads are counted together, so one started before the product would be waited for with its operands.
 template <bool FromZero, int Inputs, int Outputs, class Matrix, class Meanwhile>
 RELUME_DEVICE void multiply(Sums<Outputs>& sums, Codes<Inputs> left, const Matrix& right,
                             Meanwhile meanwhile) {
-  // In units of 16 bytes: the address, the step to the next 16 inputs, and the step to the next 8 outputs.
-  const std::uint32_t first = shared_address(right.square(0, 0)) / 16 + (128 / 16 << 16);
+  const std::uint64_t first = descriptor_of(right.square(0, 0));
   const auto descriptor = [&](int chunk) {
-    const auto offset = static_cast<std::uint32_t>(right.square(chunk, 0) - right.square(0, 0));
-    return std::uint64_t{256 / 16} << 32 | (first + offset / 16);
+    return first + static_cast<std::uint32_t>(right.square(chunk, 0) - right.square(0, 0)) / 16;
   };
   pin(sums);
   pin(left);

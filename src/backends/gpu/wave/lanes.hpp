@@ -28,6 +28,9 @@ inline constexpr int row_tokens = wave_lanes / Layout<family>::lanes_per_token; 
 inline constexpr int rows = tile_tokens / (Layout<family>::team_waves * row_tokens);  // tokens in a lane
 inline constexpr int cell_tokens = Layout<family>::cell_tokens;
 inline constexpr int cells = rows / cell_tokens;
+// The features fill half a chunk. Spread over all of a token's lanes, they take one of NVIDIA's products, not
+// two.
+inline constexpr int feature_run = is_radeon(family) ? run_channels : run_channels / 2;
 
 template <int Count>
 struct alignas(Count >= 4 ? 16 : 4 * Count) __attribute__((may_alias)) Words {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/gpu/wave/lanes.hpp"
+#include "numerics/nonlinear.hpp"
 
 // Threads and arithmetic on every NVIDIA chip. Sums are halves, as in the exact arithmetic: that is two
 // channels to an instruction and a register, and twice the matrix rate on GeForce cards.
@@ -83,22 +84,52 @@ RELUME_DEVICE Pair fused_multiply_add(Pair left, Pair right, Pair addend) {
   return addend;
 }
 
+// Between 0 and 1, with 0 for NaN.
+RELUME_DEVICE Pair saturated_multiply_add(Pair left, Pair right, Pair addend) {
+  asm("fma.rn.sat.f16x2 %0, %1, %2, %0;" : "+r"(addend.bits) : "r"(left.bits), "r"(right.bits));
+  return addend;
+}
+
+RELUME_DEVICE Pair positive_part_of_product(Pair left, Pair right) {
+  asm("fma.rn.relu.f16x2 %0, %0, %1, %2;" : "+r"(left.bits) : "r"(right.bits), "r"(0));
+  return left;
+}
+
+RELUME_DEVICE Pair operator-(Pair value) {
+  asm("neg.f16x2 %0, %0;" : "+r"(value.bits));
+  return value;
+}
+
 RELUME_DEVICE Pair magnitude(Pair value) {
   asm("abs.f16x2 %0, %0;" : "+r"(value.bits));
   return value;
 }
 
-RELUME_DEVICE Pair without_nan(Pair value) { return minimum(value, Pair(0.0F)) + maximum(value, Pair(0.0F)); }
+RELUME_DEVICE Pair without_nan(Pair value) {
+  std::uint32_t is_number;
+  asm("set.num.u32.f16x2 %0, %1, %1;" : "=r"(is_number) : "r"(value.bits));
+  return Pair::from_bits(value.bits & is_number);
+}
 
-// Half sums can overflow, and the activation of minus infinity is NaN. From -4 down it is zero anyway.
-RELUME_DEVICE Pair safe_to_activate(Pair value) { return maximum(value, Pair(-4.0F)); }
+// The polynomial of numerics/nonlinear.hpp as max(gain x, 0) - |x| t², where t = root max(1 - |x| / 4, 0).
+// Its clamps are then free saturations, which also keep a sum that has overflowed from giving NaN.
+RELUME_DEVICE Pair activation_of(Pair x) {
+  constexpr float gain = 229.0F / 128;
+  constexpr float root = 1937.0F / 2048;  // of half the gain
+  const Pair t = saturated_multiply_add(magnitude(x), Pair(-root / 4), Pair(root));
+  const Pair dip = saturated_multiply_add(magnitude(x), t, Pair(0.0F));
+  return fused_multiply_add(-dip, t, positive_part_of_product(x, Pair(gain)));
+}
 
 RELUME_DEVICE Pair to_factors(float factor) { return Pair(factor); }
 
-// Neither zero nor infinite, so that it makes no NaN of a sum that has overflowed or is zero.
-RELUME_DEVICE Pair safe_factor(float factor) {
+// What brings a vector to a length. It is neither zero nor infinite, so that it makes no NaN of a sum that
+// has overflowed or is zero.
+RELUME_DEVICE Pair factors_for_length(float length, float squares) {
   Pair both;
-  asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %1;" : "=r"(both.bits) : "f"(factor + 0x1p-24F));
+  asm("cvt.rn.satfinite.f16x2.f32 %0, %1, %1;"
+      : "=r"(both.bits)
+      : "f"(fmaf(length, reciprocal_root(squares), 0x1p-24F)));
   return both;
 }
 
@@ -107,10 +138,7 @@ RELUME_DEVICE Pair safe_factor(float factor) {
 template <class Form>
 RELUME_DEVICE Pair exponential_of(Pair score) {
   constexpr float moved = 2 - Form::highest;
-  Pair line;
-  asm("fma.rn.sat.f16x2 %0, %1, %2, %3;"
-      : "=r"(line.bits)
-      : "r"(score.bits), "r"(Pair(Form::slope / 2).bits), "r"(Pair((Form::offset + moved) / 2).bits));
+  Pair line = saturated_multiply_add(score, Pair(Form::slope / 2), Pair((Form::offset + moved) / 2));
   line = maximum(line, Pair((Form::lowest + moved) / 2));
   constexpr std::uint32_t no_fraction = (0x3800 + static_cast<std::uint32_t>(moved * 1024)) * 0x10001;
   return Pair::from_bits((line.bits - no_fraction) << Form::shift);

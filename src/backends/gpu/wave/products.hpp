@@ -86,4 +86,16 @@ RELUME_DEVICE Sums<chunk_channels> product(const Halves& left, const HalfMatrix<
   return sums;
 }
 
+// product(), for features that lie as feature_run says.
+template <class Matrix>
+RELUME_DEVICE Sums<chunk_channels> lift(const Halves& features, const Matrix& right) {
+  if constexpr (feature_run == run_channels) {
+    return product(features, right);
+  } else {
+    Sums<chunk_channels> sums{};
+    multiply_features(sums.runs[0], features.runs, right.values);
+    return sums;
+  }
+}
+
 }  // namespace relume::gpu::wave
