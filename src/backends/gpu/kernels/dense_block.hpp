@@ -55,6 +55,7 @@ RELUME_DEVICE void leave_dense(const NetworkArguments& maps, const Tokens& token
 
 template <Entry entry, Exit exit>
 RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) {
+  team.wait_for_input();
   DenseWindow next = read_dense<entry>(maps, team.tile);
   const auto& weights = team.next_page<Dense::Page>();
   bool more = false;

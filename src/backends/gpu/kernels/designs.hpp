@@ -129,10 +129,10 @@ template <Family F>
 struct SplitAttentionDesign {
   static constexpr Family family = F;
   static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 6, .slots = 9, .resident = true}, {.tiles = 2}, {}, {});
+      by_family<Shape>(F, {.tiles = 5, .slots = 5, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int channels = 512;
 
-  using Page = CodeMatrix<F, by_family(F, 64, 64, 32, 32), head_columns>;
+  using Page = CodeMatrix<F, by_family(F, 128, 64, 32, 32), head_columns>;
   static constexpr int page_bytes = largest_page<Page, HeadConstants<F>>();
   using Shared = KeysAndValues<F>;
 };

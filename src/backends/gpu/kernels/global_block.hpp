@@ -22,7 +22,9 @@ RELUME_DEVICE void make_global_head(Team<GlobalHeads>& team, const NetworkArgume
 // No maximum is subtracted from the scores, so the sums over the keys need no rescaling as they go.
 RELUME_DEVICE void attend_globally(Team<GlobalAttention>& team, const NetworkArguments& maps) {
   const Tokens tokens = tokens_in_order(maps.tiling, team.tile);
-  const auto queries = MapTile(maps.input, tokens).read<head_width>(team.slice * head_width);
+  const MapTile input(maps.input, tokens);
+  team.wait_for_input();
+  const auto queries = input.read<head_width>(team.slice * head_width);
 
   // The zero keys that fill up the last tile add to the denominator, so it starts by that much lower.
   const int filler = maps.work.tiles * tile_tokens - maps.tiling.width * maps.tiling.height;

@@ -20,6 +20,7 @@ class GroupedBlock {
         first_(team.index * slice) {}
 
   RELUME_DEVICE void run() {
+    team_.wait_for_input();
     stream_.write(first_,
                   maps_.skip.bytes != nullptr ? merge() : MapTile(maps_.input, tokens_).read<slice>(first_));
     team_.sync_tile();

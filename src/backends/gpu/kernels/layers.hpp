@@ -55,7 +55,8 @@ RELUME_DEVICE auto input_of(const NetworkArguments& maps, const Tokens& tokens) 
   }
 }
 
-// sums + the input map times the team's next pages. Each part of the input is read ahead of its use.
+// sums + the input map times the team's next pages. It waits for the input, and reads each part ahead of its
+// use.
 template <class Page, Entry entry = Entry::plain, class Design>
 RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const NetworkArguments& maps,
                                                  const Tokens& tokens, int inputs, Sums<Page::outputs> sums) {
@@ -67,6 +68,7 @@ RELUME_DEVICE Sums<Page::outputs> multiply_pages(Team<Design>& team, const Netwo
     return zero_if_absent(sums, tokens);
   } else {
     const auto input = input_of<entry>(maps, tokens);
+    team.wait_for_input();
     auto even = input.template read<part>(0);
     RELUME_ROLLED(int first = 0; first < inputs; first += 2 * part) {
       Codes<part> odd;

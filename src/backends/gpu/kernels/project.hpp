@@ -15,6 +15,7 @@ RELUME_DEVICE void project_slice(Team<Project>& team, const NetworkArguments& ma
   const Tokens tokens = entry == Entry::merge || pools ? tokens_of_window(maps.tiling, team.tile)
                                                        : tokens_in_order(maps.tiling, team.tile);
 
+  // A skip is never the previous kernel's output, so it needs no wait.
   Sums<slice> sums{};
   if (maps.skip.bytes != nullptr) {
     sums = scale(MapTile(maps.skip, tokens).read<slice>(first),

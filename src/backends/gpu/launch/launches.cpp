@@ -26,16 +26,11 @@ Tiles in_windows(Size grid, Shift shift, bool pools) {
           across * windows(grid.height, shift.y)};
 }
 
-// Hopper's workgroups stay on their multiprocessor and go round the tiles in laps. More tiles in a group
-// share one copy of the weights, and fewer spread the work wider: this takes the count that should end first.
+// Hopper's workgroups stay on their multiprocessor and go round their share of the tiles, in as few and as
+// even laps as they can.
 int tiles_per_group(const Shape& shape, int tiles, int groups) {
-  if (shape.resident) return std::min(shape.tiles, divide_up(tiles, groups));
-  const auto cost = [&](int count) { return divide_up(tiles, count * groups) * (count + 1); };
-  int best = 1;
-  for (int count = 2; count <= shape.tiles; ++count) {
-    if (cost(count) <= cost(best)) best = count;
-  }
-  return best;
+  const int share = divide_up(tiles, groups);
+  return shape.resident ? std::min(shape.tiles, share) : divide_up(share, divide_up(share, shape.tiles));
 }
 
 Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, int tiles) {
@@ -111,8 +106,11 @@ class StepLaunches {
     arguments.work.tiles = tiles.count;
     arguments.tiling = tiles.tiling;
     arguments.skip_gains = weights + kernel.gains_offset;
+    // The gains of a skip follow the streams.
+    const bool has_gains = kernel.gains_offset != 0 && arguments.skip.bytes != nullptr;
+    const std::uint32_t gain_bytes = has_gains ? kernel.form.channels * sizeof(Half) : 0;
     launches.push_back({make_launch(gpu_, kernel, block_.functions.at(part), tiles.count), arguments,
-                        kernel.slices * kernel.stream_bytes});
+                        kernel.slices * (kernel.stream_bytes + gain_bytes)});
   }
 
   void split() {

@@ -21,7 +21,7 @@ struct LoadedBlock {
 struct PreparedLaunch {
   Launch launch;  // without the address of its arguments
   NetworkArguments arguments;
-  std::uint32_t weight_bytes;  // of all its streams; 0 if they are not weights
+  std::uint32_t weight_bytes;  // of all its streams and gains; 0 if they are not weights
 };
 
 // For the maps that pass between the kernels of one block.

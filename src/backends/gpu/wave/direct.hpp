@@ -57,6 +57,7 @@ class Team {
     return shared<WorkgroupMemory<Design>>().tiles[place_];
   }
 
+  RELUME_DEVICE void wait_for_input() const {}
   RELUME_DEVICE constexpr bool go_to_next_tile() const { return false; }
 
   // The first of `count` that lie in a row.

@@ -39,6 +39,9 @@ RELUME_DEVICE void start_copy(void* slot, const void* page, std::uint32_t bytes,
 RELUME_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 RELUME_DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;" ::: "memory"); }
 
+// All kernels before the predecessor have ended, but the L1 cache may hold what they overwrote.
+RELUME_DEVICE void see_finished_kernels() { asm volatile("fence.acquire.gpu;" ::: "memory"); }
+
 // Opens a kernel that has nothing to do ahead of its predecessor's end. Its launch is hidden all the same.
 RELUME_DEVICE void follow_previous_kernel() {
   let_next_kernel_start();
@@ -65,18 +68,22 @@ class Team {
   int index;  // among the tile's teams
   int slice;
 
-  // Teams that share a ring must all take every page, so those past the last tile work on an empty one.
   RELUME_DEVICE Team(int number, int tiles, int tiles_at_a_time)
       : index(number % teams),
         slice(group_y() * teams + index),
         place_(number / teams),
-        stride_(tiles_at_a_time) {
-    const int own_offset = place_ * static_cast<int>(gridDim.x);
-    tile = group_x() + own_offset;
-    end_ = tiles + (resident ? 0 : own_offset);
+        stride_(tiles_at_a_time),
+        end_(tiles) {
+    tile = group_x() + place_ * static_cast<int>(gridDim.x);
   }
 
   [[nodiscard]] RELUME_DEVICE bool has_tile() const { return tile < end_; }
+
+  // Until this, a kernel may read only weights and maps that are older than its predecessor's output.
+  RELUME_DEVICE void wait_for_input() const {
+    wait_for_previous_kernel();
+    let_next_kernel_start();
+  }
 
   RELUME_DEVICE bool go_to_next_tile() {
     tile += stride_;
@@ -96,6 +103,14 @@ class Team {
     if (!resident || first_tile_) wait_for(all().filled[index][held_], ring_.parity);
     ring_.advance();
     return *reinterpret_cast<const Page*>(all().pages[index][held_]);
+  }
+
+  // A slot is refilled when all teams have given it up, so one without a tile for the last lap still goes
+  // round.
+  RELUME_DEVICE void sit_out_last_lap(std::uint32_t stream_bytes) {
+    if (tile - place_ * static_cast<int>(gridDim.x) >= end_) return;
+    RELUME_ROLLED(std::uint32_t offset = 0; offset < stream_bytes; offset += Design::page_bytes)
+    next_page<std::uint8_t>();
   }
 
   RELUME_DEVICE void sync_tile() const {
@@ -126,23 +141,43 @@ class Team {
   bool first_tile_ = true;
 };
 
+template <class Design>
+RELUME_DEVICE void copy_page(const Work& work, int team, std::uint32_t offset, int slot) {
+  auto& memory = shared<WorkgroupMemory<Design>>();
+  const std::uint64_t slice = group_y() * Design::shape.teams + team;
+  start_copy(memory.pages[team][slot], work.streams + slice * work.stream_bytes + offset,
+             min(work.stream_bytes - offset, std::uint32_t{Design::page_bytes}), memory.filled[team][slot]);
+}
+
+// Making a barrier or starting a copy holds a warp up for about a hundred cycles, so the warps share out the
+// slots. A resident stream is copied here, once and for all.
+template <class Design>
+RELUME_DEVICE void open_slots(const Work& work, int warp, int places) {
+  auto& memory = shared<WorkgroupMemory<Design>>();
+  constexpr int teams = Design::shape.teams;
+  RELUME_ROLLED(int number = warp; number < teams * Design::shape.slots; number += blockDim.x / wave_lanes) {
+    const int team = number % teams;
+    const int slot = number / teams;
+    make_barrier(memory.filled[team][slot], 1);
+    if (!Design::shape.resident) make_barrier(memory.emptied[team][slot], places * team_threads);
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    const std::uint32_t offset = slot * Design::page_bytes;
+    if (Design::shape.resident && offset < work.stream_bytes) copy_page<Design>(work, team, offset, slot);
+  }
+}
+
 // One thread copies the streams of all teams, once for each lap of tiles.
 template <class Design>
-RELUME_DEVICE void copy_pages(const Work& work, int tiles_at_a_time) {
-  auto& memory = shared<WorkgroupMemory<Design>>();
+RELUME_DEVICE void feed_rings(const Work& work, int tiles_at_a_time) {
   RingPosition<Design::shape.slots> ring;
   RELUME_ROLLED(int first = group_x(); first < work.tiles; first += tiles_at_a_time) {
     RELUME_ROLLED(std::uint32_t offset = 0; offset < work.stream_bytes; offset += Design::page_bytes) {
       RELUME_UNROLLED(int team = 0; team < Design::shape.teams; ++team) {
-        if (!Design::shape.resident) wait_for(memory.emptied[team][ring.slot], ring.parity ^ 1);
-        const std::uint64_t slice = group_y() * Design::shape.teams + team;
-        start_copy(memory.pages[team][ring.slot], work.streams + slice * work.stream_bytes + offset,
-                   min(work.stream_bytes - offset, std::uint32_t{Design::page_bytes}),
-                   memory.filled[team][ring.slot]);
+        wait_for(shared<WorkgroupMemory<Design>>().emptied[team][ring.slot], ring.parity ^ 1);
+        copy_page<Design>(work, team, offset, ring.slot);
       }
       ring.advance();
     }
-    if (Design::shape.resident) return;
   }
 }
 
@@ -156,32 +191,25 @@ RELUME_DEVICE void prefetch_next_weights(const Work& work) {
 
 template <class Design, class Body>
 RELUME_DEVICE void for_each_tile(const Work& work, Body body) {
-  auto& memory = shared<WorkgroupMemory<Design>>();
   const int places = static_cast<int>(blockDim.x) / threads_per_tile<Design>;
   const int tiles_at_a_time = places * static_cast<int>(gridDim.x);
-  if (thread_index() < Design::shape.teams * Design::shape.slots) {
-    const int team = thread_index() / Design::shape.slots;
-    const int slot = thread_index() % Design::shape.slots;
-    make_barrier(memory.filled[team][slot], 1);
-    make_barrier(memory.emptied[team][slot], places * team_threads);
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+  const int warp = uniform(thread_index() / wave_lanes);
+  const int team_warps = places * threads_per_tile<Design> / wave_lanes;
+  if (lane() == 0) {
+    open_slots<Design>(work, warp, places);
+    if (warp == team_warps - 1) prefetch_next_weights(work);
   }
+  see_finished_kernels();
   sync_workgroup();
 
-  const int number = uniform(thread_index() / team_threads);
-  const int copying_team = Design::shape.resident ? 0 : places * Design::shape.teams;
-  if (number == copying_team) {
+  if (!Design::shape.resident && warp == team_warps) {
     if constexpr (requires { Design::streams_are_results; }) wait_for_previous_kernel();
-    if (team_thread() == 0) copy_pages<Design>(work, tiles_at_a_time);
-    if (!Design::shape.resident) return;
-    __syncwarp();
+    if (lane() == 0) feed_rings<Design>(work, tiles_at_a_time);
+    return;
   }
-  wait_for_previous_kernel();
-  let_next_kernel_start();
-  if (thread_index() == 0) prefetch_next_weights(work);
-  RELUME_ROLLED(Team<Design> team(number, work.tiles, tiles_at_a_time); team.has_tile();
-                team.go_to_next_tile())
-  body(team);
+  Team<Design> team(warp / Layout<family>::team_waves, work.tiles, tiles_at_a_time);
+  RELUME_ROLLED(; team.has_tile(); team.go_to_next_tile()) body(team);
+  if constexpr (!Design::shape.resident) team.sit_out_last_lap(work.stream_bytes);
 }
 
 }  // namespace relume::gpu::wave

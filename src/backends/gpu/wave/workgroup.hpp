@@ -51,6 +51,11 @@ struct alignas(128) WorkgroupMemory<Design, true> {
   typename Design::Shared tiles[Design::shape.tiles];
   std::uint64_t filled[Design::shape.teams][Design::shape.slots];
   std::uint64_t emptied[Design::shape.teams][Design::shape.slots];
+
+  // Workgroups that start early go wherever there is room, and would pair up while other multiprocessors stay
+  // idle. So each takes more than half of the shared memory.
+  static constexpr int missing_bytes = (114 << 10) - static_cast<int>(sizeof pages + sizeof tiles);
+  std::uint8_t filler[missing_bytes > 0 ? missing_bytes : 1];
 };
 
 template <class Design>
