@@ -55,6 +55,8 @@ RELUME_DEVICE void leave_dense(const NetworkArguments& maps, const Tokens& token
 
 template <Entry entry, Exit exit>
 RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) {
+  // A merge reads three times as much ahead, and has fewer registers left.
+  constexpr int hidden_part = entry == Entry::merge ? chunk_channels : Dense::hidden_part;
   team.wait_for_input();
   DenseWindow next = read_dense<entry>(maps, team.tile);
   const auto& weights = team.next_page<Dense::Page>();
@@ -66,8 +68,8 @@ RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) 
       if (more) next = read_dense<entry>(maps, team.tile);
     };
     const auto x = enter_dense<entry>(window, weights);
-    const auto y = feed_forward<Dense::hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
-                                                    scale(x, weights.ffn_gain));
+    const auto y = feed_forward<hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
+                                             scale(x, weights.ffn_gain));
     const auto attended =
         window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory(), read_next);
     leave_dense<exit>(maps, window.tokens, weights,

@@ -27,7 +27,7 @@ template <Family F>
 struct DenseDesign {
   static constexpr Family family = F;
   static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 6, .slots = 1, .resident = true}, {.tiles = 2}, {}, {});
+      by_family<Shape>(F, {.tiles = 7, .slots = 1, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int hidden_part = by_family(F, 64, 32, 32, 32);
 
   struct Page {
@@ -51,7 +51,7 @@ struct DenseDesign {
 };
 
 constexpr Shape grouped_shape(Family family, int channels) {
-  const Shape hopper = channels == 64    ? Shape{.tiles = 6, .slots = 8, .resident = true}
+  const Shape hopper = channels == 64    ? Shape{.tiles = 7, .slots = 8, .resident = true}
                        : channels == 128 ? Shape{.tiles = 5, .slots = 4}
                                          : Shape{.teams = 2, .tiles = 2, .slots = 2};
   const Shape two_heads_a_team{.teams = channels / 64};

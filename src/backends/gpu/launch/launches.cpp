@@ -36,14 +36,14 @@ int tiles_per_group(const Shape& shape, int tiles, int groups) {
 Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, int tiles) {
   const bool hopper = gpu.family() == Family::hopper;
   const int columns = kernel.slices / kernel.form.shape.teams;
-  int most_groups = tiles;
   int group_tiles = kernel.form.shape.tiles;
+  int groups = divide_up(tiles, group_tiles);
   if (hopper) {
-    most_groups = std::max(1, gpu.info().compute_units / columns);
-    group_tiles = tiles_per_group(kernel.form.shape, tiles, most_groups);
+    groups = std::clamp(gpu.info().compute_units / columns, 1, tiles);
+    group_tiles = tiles_per_group(kernel.form.shape, tiles, groups);
   }
   return {.kernel = function,
-          .groups = {std::min(most_groups, divide_up(tiles, group_tiles)), columns},
+          .groups = {groups, columns},
           .threads = group_tiles * kernel.form.threads_per_tile + kernel.copying_threads,
           .argument_bytes = sizeof(NetworkArguments),
           .starts_early = hopper};
