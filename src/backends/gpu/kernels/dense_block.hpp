@@ -34,7 +34,7 @@ RELUME_DEVICE DenseWindow read_dense(const NetworkArguments& maps, int tile) {
 template <Entry entry>
 RELUME_DEVICE Sums<32> enter_dense(const DenseWindow& window, const Dense::Page& weights) {
   if constexpr (entry == Entry::plain) return to_sums(window.map);
-  if constexpr (entry == Entry::lift) return without_nan(product(window.features, weights.lift));
+  if constexpr (entry == Entry::lift) return without_nan(lift(window.features, weights.lift));
   return scale_add(
       window.map, weights.skip_gain,
       entry == Entry::merge ? product(window.wide_below, weights.up) : scale(window.below, weights.up_gain));
@@ -55,6 +55,9 @@ RELUME_DEVICE void leave_dense(const NetworkArguments& maps, const Tokens& token
 
 template <Entry entry, Exit exit>
 RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) {
+  // A merge reads three times as much ahead, and has fewer registers left.
+  constexpr int hidden_part = entry == Entry::merge ? chunk_channels : Dense::hidden_part;
+  team.wait_for_input();
   DenseWindow next = read_dense<entry>(maps, team.tile);
   const auto& weights = team.next_page<Dense::Page>();
   bool more = false;
@@ -65,8 +68,8 @@ RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) 
       if (more) next = read_dense<entry>(maps, team.tile);
     };
     const auto x = enter_dense<entry>(window, weights);
-    const auto y = feed_forward<Dense::hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
-                                                    scale(x, weights.ffn_gain));
+    const auto y = feed_forward<hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
+                                             scale(x, weights.ffn_gain));
     const auto attended =
         window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory(), read_next);
     leave_dense<exit>(maps, window.tokens, weights,

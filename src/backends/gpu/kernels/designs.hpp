@@ -28,7 +28,7 @@ template <Family F>
 struct DenseDesign {
   static constexpr Family family = F;
   static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 6, .slots = 1, .resident = true}, {.tiles = 2}, {}, {});
+      by_family<Shape>(F, {.tiles = 7, .slots = 1, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int hidden_part = by_family(F, 64, 32, 32, 32);
 
   struct Page {
@@ -52,7 +52,7 @@ struct DenseDesign {
 };
 
 constexpr Shape grouped_shape(Family family, int channels) {
-  const Shape hopper = channels == 64    ? Shape{.tiles = 6, .slots = 8, .resident = true}
+  const Shape hopper = channels == 64    ? Shape{.tiles = 7, .slots = 8, .resident = true}
                        : channels == 128 ? Shape{.tiles = 5, .slots = 4}
                                          : Shape{.teams = 2, .tiles = 2, .slots = 2};
   const Shape two_heads_a_team{.teams = channels / 64};
@@ -130,10 +130,10 @@ template <Family F>
 struct SplitAttentionDesign {
   static constexpr Family family = F;
   static constexpr Shape shape =
-      by_family<Shape>(F, {.tiles = 6, .slots = 9, .resident = true}, {.tiles = 2}, {}, {});
+      by_family<Shape>(F, {.tiles = 5, .slots = 5, .resident = true}, {.tiles = 2}, {}, {});
   static constexpr int channels = 512;
 
-  using Page = CodeMatrix<F, by_family(F, 64, 64, 32, 32), head_columns>;
+  using Page = CodeMatrix<F, by_family(F, 128, 64, 32, 32), head_columns>;
   static constexpr int page_bytes = largest_page<Page, HeadConstants<F>>();
   using Shared = KeysAndValues<F>;
 };
