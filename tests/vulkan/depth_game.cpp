@@ -2,7 +2,7 @@
 //
 //     vulkan_depth_game WIDTH HEIGHT FRAMES FILE [HABIT...]
 //
-// It writes the last frame to FILE as BGRA, and prints the CPU's time for a frame. Its habits are:
+// It writes the last frame to FILE as BGRA. Its habits are:
 //
 // - reversed, multisampled: its depth is that
 // - dynamic: it has no render passes
@@ -12,6 +12,7 @@
 // - alternates: two depth images take turns
 // - records-once: it records each command buffer before the first present
 // - crowded: its scene has 5,000 more draws
+// - paced: it waits for a byte on stdin before each frame, and then prints the CPU's time to record and submit it
 #include <cstdlib>
 #include <ctime>
 #include <deque>
@@ -459,20 +460,22 @@ void play(VkExtent2D size, int frames, const char* file) {
       own(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
   VkSemaphore drawn = own(vkCreateSemaphore, vkDestroySemaphore, {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO});
   std::uint32_t index = 0;
-  std::multiset<double> times;
   for (int frame = 0; frame < frames; ++frame) {
+    if (habits.contains("paced") && std::getchar() == EOF) break;
     check(vkAcquireNextImageKHR(device, swapchain, UINT64_MAX, acquired, VK_NULL_HANDLE, &index));
     const double start = milliseconds_of_this_thread();
     if (!habits.contains("records-once"))
       renderers[frame % renderers.size()].record(commands[index], screens[index]);
     submit(commands[index], acquired, drawn);
-    times.insert(milliseconds_of_this_thread() - start);
+    const double milliseconds = milliseconds_of_this_thread() - start;
     const VkPresentInfoKHR info{
         VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 1, &drawn, 1, &swapchain, &index};
     check(vkQueuePresentKHR(queue, &info));
     check(vkQueueWaitIdle(queue));
+    if (!habits.contains("paced")) continue;
+    fmt::print("frame {:.4f} ms\n", milliseconds);
+    std::fflush(stdout);
   }
-  fmt::print("median {:.4f} ms to record and submit a frame\n", *std::next(times.begin(), frames / 2));
   save(screens[index], size, file);
 }
 
