@@ -10,6 +10,9 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+
+#include "backends/cpu/amx_access.hpp"
+#include "backends/cpu/simd/amx.hpp"
 #endif
 
 namespace relume {
@@ -41,6 +44,18 @@ RELUME_PEAK(fma_256, "avx2,fma", __m256, _mm256_fmadd_ps(x, x, sum))
 RELUME_PEAK(fma_512, "avx512f", __m512, _mm512_fmadd_ps(x, x, sum))
 RELUME_PEAK(bf16_512, "avx512bf16", __m512,
             _mm512_dpbf16_ps(sum, reinterpret_cast<__m512bh>(x), reinterpret_cast<__m512bh>(x)))
+
+void amx() {
+  using Amx = cpu::AmxInstructions;
+  Amx::configure({});
+  for (int product = 0; product < rounds * chains; product += 4) {
+    Amx::add_products<0, 4, 6>();
+    Amx::add_products<1, 4, 7>();
+    Amx::add_products<2, 5, 6>();
+    Amx::add_products<3, 5, 7>();
+  }
+  Amx::release();
+}
 
 void peak(benchmark::State& state, void (*spin)(), int products) {
   for ([[maybe_unused]] auto iteration : state) {
@@ -113,6 +128,7 @@ int main(int count, char** arguments) {
     if (set == "AVX2") add("peak/AVX2", peak, fma_256, 8);
     if (set == "AVX512") add("peak/AVX512", peak, fma_512, 16);
     if (set == "AVX512-BF16") add("peak/AVX512-BF16", peak, bf16_512, 32);
+    if (set == "AMX" && cpu::request_amx()) add("peak/AMX", peak, amx, 16 * 16 * 32);
 #endif
     add("512x512/" + set, network, set, Size{512, 512});
     add("1920x1080/" + set, network, set, Size{1920, 1080});

@@ -3,12 +3,14 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <new>
 #include <thread>
 
 #include "accuracy/checks.hpp"
+#include "backends/cpu/kernels.hpp"
 #include "model/synthetic.hpp"
 #include "support/environment.hpp"
 
@@ -24,7 +26,12 @@ std::atomic<int> allocations = 0;
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
-// tests/accuracy judges the instruction set that this machine prefers. These tests are for all that it has.
+namespace relume::cpu {
+extern const Kernels emulated_amx_kernels;
+}
+
+// tests/accuracy judges the instruction set that this machine prefers. These tests are for all that it has,
+// and for AMX in emulation.
 namespace relume::test {
 namespace {
 
@@ -38,6 +45,12 @@ void for_each_instruction_set(Check check) {
     SCOPED_TRACE(set);
     std::printf("%s\n", set.c_str());
     check(*make_cpu_device(set));
+#if defined(__x86_64__)
+    if (set != "AVX512") continue;  // which the rest of the AMX kernels needs
+    SCOPED_TRACE("emulated AMX");
+    std::printf("emulated AMX\n");
+    check(*cpu::make_device("emulated AMX", cpu::emulated_amx_kernels));
+#endif
   }
 }
 
@@ -63,6 +76,14 @@ TEST(InstructionSets, AllRoundEveryHalfLikeTheReference) {
   std::ranges::fill(model->blocks[0].lift.values, Half{});
   std::fill_n(model->blocks[0].lift.values.begin(), 32, to_half(1));  // every channel is feature 0
 
+  // The head is block 0's first channel times these, which reach ties, subnormals and infinity.
+  const std::array factors{to_half(1), to_half(1.0F / 3), to_half(0x1.004p-14F), to_half(301)};
+  BlockWeights& last = model->blocks.back();
+  std::ranges::fill(last.up_gain, Half{});
+  std::ranges::fill(last.skip_gain, to_half(1));
+  std::ranges::fill(last.head.values, Half{});
+  std::ranges::copy(factors, last.head.values.begin());
+
   const Size image{256, 256};
   std::vector<float> features(image.area() * feature_lanes);
   for (std::size_t bits = 0; bits < image.area(); ++bits) {
@@ -79,6 +100,11 @@ TEST(InstructionSets, AllRoundEveryHalfLikeTheReference) {
     }
     EXPECT_TRUE(to_floats(steps[1].output, trace.at("block1")) ==
                 to_floats(steps[1].input, trace.at("pool0")));
+    const std::vector<float> head = to_floats(runner.plan().head(), trace.at("head"));
+    for (std::size_t index = 0; index < head.size(); ++index) {
+      const float product = rounded[index / head_channels * 32] * to_float(factors[index % head_channels]);
+      ASSERT_EQ(head[index], to_float(to_half(product))) << product;
+    }
   });
 }
 

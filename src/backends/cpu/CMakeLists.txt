@@ -1,7 +1,7 @@
 # Only Highway's headers are used: cpu.cpp chooses the instruction set, since Highway has no target for BF16.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
-add_library(relume_cpu STATIC cpu.cpp stage_rows.cpp weights.cpp)
+add_library(relume_cpu STATIC amx_access.cpp cpu.cpp stage_rows.cpp weights.cpp)
 target_link_libraries(relume_cpu PUBLIC relume_plan PRIVATE relume_host OpenMP::OpenMP_CXX)
 
 function(relume_add_cpu_kernels name)
@@ -17,6 +17,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   relume_add_cpu_kernels(avx2 HWY_BASELINE_TARGETS=HWY_AVX2)
   relume_add_cpu_kernels(avx512 HWY_BASELINE_TARGETS=HWY_AVX3)
   relume_add_cpu_kernels(avx512_bf16 HWY_BASELINE_TARGETS=HWY_AVX3 RELUME_SIMD_BF16)
+  relume_add_cpu_kernels(amx HWY_BASELINE_TARGETS=HWY_AVX3 RELUME_SIMD_AMX=AmxInstructions)
 else()
   relume_add_cpu_kernels(baseline)
 endif()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cpu/amx_access.hpp"
 #include "backends/cpu/kernels.hpp"
 #include "backends/cpu/stage_rows.hpp"
 #include "backends/host/host_device.hpp"
@@ -17,6 +18,7 @@ namespace {
 struct InstructionSet {
   std::string_view name;
   const cpu::Kernels* kernels;
+  bool (*request)() = [] { return true; };  // put off until a device is opened, as it changes the process
 };
 
 std::vector<InstructionSet> supported_sets() {
@@ -32,6 +34,7 @@ std::vector<InstructionSet> supported_sets() {
       sets.insert(__builtin_cpu_is("amd") ? sets.begin() : sets.end(),
                   {"AVX512-BF16", &cpu::avx512_bf16_kernels});
     }
+    if (cpu::has_amx()) sets.insert(sets.begin(), {"AMX", &cpu::amx_kernels, cpu::request_amx});
   }
   if (avx2) sets.push_back({"AVX2", &cpu::avx2_kernels});
   if (__builtin_cpu_supports("ssse3")) sets.push_back({"baseline", &cpu::baseline_kernels});
@@ -82,13 +85,13 @@ class CpuEngine final : public HostEngine {
     }
   }
 
-  // A static schedule leaves a tile with the same cores, and so in their caches, from stage to stage.
+  // With fixed shares, every stage would wait for the slowest core.
   void run_global(const cpu::Job& job) const {
     const int slices = job.step.block.heads();
     const int tasks = tiles_of(job.step) * slices;
 #pragma omp parallel num_threads(threads_)
     for (const cpu::GlobalStage stage : cpu::global_stages) {
-#pragma omp for schedule(static)
+#pragma omp for schedule(dynamic, 2)
       for (int task = 0; task < tasks; ++task) {
         kernels_.run_global(job, stage, task / slices, task % slices, job.arena + job.step.scratch_offset);
       }
@@ -116,18 +119,22 @@ DeviceInfo cpu_device_info() {
 }
 
 std::shared_ptr<Device> make_cpu_device(std::string_view instruction_set) {
-  DeviceInfo info = cpu_device_info();
-  if (!info.unusable.empty()) fail(Fault::no_device, "cpu: {}", info.unusable);
-  if (!instruction_set.empty()) info.architecture = instruction_set;
-  const std::vector<InstructionSet> sets = supported_sets();
-  const auto set = std::ranges::find(sets, info.architecture, &InstructionSet::name);
-  if (set == sets.end()) fail(Fault::no_device, "cpu: this processor lacks {}", printable(instruction_set));
+  for (const InstructionSet& set : supported_sets()) {
+    if ((instruction_set.empty() || instruction_set == set.name) && set.request()) {
+      return cpu::make_device(set.name, *set.kernels);
+    }
+  }
+  fail(Fault::no_device, "cpu: this processor lacks {}",
+       printable(instruction_set.empty() ? "SSSE3" : instruction_set));
+}
+
+std::shared_ptr<Device> cpu::make_device(std::string_view instruction_set, const Kernels& kernels) {
   return make_host_device(
-      std::move(info),
-      [kernels = set->kernels](const std::shared_ptr<const Model>& model, Device& device) {
-        return std::make_unique<CpuEngine>(*kernels, cpu::pack_weights(*model, device));
+      describe_processor("cpu", std::string(instruction_set)),
+      [&kernels](const std::shared_ptr<const Model>& model, Device& device) {
+        return std::make_unique<CpuEngine>(kernels, pack_weights(*model, kernels.panel_shape, device));
       },
-      cpu::find_faster_row);
+      find_faster_row);
 }
 
 }  // namespace relume

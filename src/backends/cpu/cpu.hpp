@@ -11,7 +11,7 @@
 // Results depend on the instruction set, but not on the number of threads.
 namespace relume {
 
-// Those of "AVX512-BF16", "AVX512", "AVX2" and "baseline" that this processor runs, the fastest first.
+// Those of "AMX", "AVX512-BF16", "AVX512", "AVX2" and "baseline" that this processor runs, the fastest first.
 std::vector<std::string> cpu_instruction_sets();
 
 DeviceInfo cpu_device_info();

@@ -22,6 +22,8 @@ inline constexpr std::array global_stages{GlobalStage::load,    GlobalStage::exp
                                           GlobalStage::project, GlobalStage::attend, GlobalStage::output};
 
 struct Kernels {
+  PanelShape panel_shape;
+
   // A whole step for the window with this corner. Each thread needs a workspace of its own.
   std::size_t workspace_bytes;
   void (*run_window)(const Job& job, int left, int top, std::byte* workspace);
@@ -36,6 +38,10 @@ extern const Kernels baseline_kernels;  // SSSE3 on x86, elsewhere whatever the 
 extern const Kernels avx2_kernels;
 extern const Kernels avx512_kernels;
 extern const Kernels avx512_bf16_kernels;
+extern const Kernels amx_kernels;
 #endif
+
+// A device that runs these kernels, whether or not the processor can.
+std::shared_ptr<Device> make_device(std::string_view instruction_set, const Kernels& kernels);
 
 }  // namespace relume::cpu

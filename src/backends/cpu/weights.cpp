@@ -16,7 +16,7 @@ struct Packing {
   std::uint32_t* words;
 };
 
-void pack(const Packing& matrix) {
+void pack(const Packing& matrix, PanelShape shape) {
   std::array<std::uint32_t, 256> bfloat16_of{};
   for (std::size_t code = 0; code < bfloat16_of.size(); ++code) {
     bfloat16_of[code] = bits_as<std::uint32_t>(to_float(E4m3{static_cast<std::uint8_t>(code)})) >> 16;
@@ -24,12 +24,14 @@ void pack(const Packing& matrix) {
   const int stripe = std::min(64, matrix.outputs);  // a cache line of each row at a time
   for (int first = 0; first < matrix.outputs; first += stripe) {
     for (int pair = 0; pair < matrix.inputs / 2; ++pair) {
-      for (int panel = first; panel < std::min(first + stripe, matrix.outputs); panel += panel_outputs) {
+      const int within = pair % shape.pairs;
+      for (int panel = first; panel < std::min(first + stripe, matrix.outputs); panel += shape.outputs) {
         const E4m3* even = matrix.values + 2 * pair * matrix.outputs + panel;
         const E4m3* odd = even + matrix.outputs;
-        std::uint32_t* words = matrix.words + panel * (matrix.inputs / 2) + pair * panel_outputs;
-        for (int i = 0; i < panel_outputs; ++i) {
-          words[i] = bfloat16_of[even[i].bits] | bfloat16_of[odd[i].bits] << 16;
+        std::uint32_t* words =
+            matrix.words + panel * (matrix.inputs / 2) + (pair - within) * shape.outputs + within;
+        for (int i = 0; i < shape.outputs; ++i) {
+          words[i * shape.pairs] = bfloat16_of[even[i].bits] | bfloat16_of[odd[i].bits] << 16;
         }
       }
     }
@@ -76,7 +78,7 @@ PackedBlock pack_vectors(const Block& block, const BlockWeights& weights) {
 
 }  // namespace
 
-PackedModel pack_weights(const Model& model, Device& device) {
+PackedModel pack_weights(const Model& model, PanelShape shape, Device& device) {
   std::size_t count = 0;
   for (const BlockWeights& weights : model.blocks) {
     for (const auto& [plain, panels] : matrix_members) count += (weights.*plain).values.size();
@@ -99,7 +101,7 @@ PackedModel pack_weights(const Model& model, Device& device) {
     }
   }
 #pragma omp parallel for schedule(dynamic)
-  for (const Packing& packing : packings) pack(packing);
+  for (const Packing& packing : packings) pack(packing, shape);
   return packed;
 }
 

@@ -5,14 +5,19 @@
 
 #include "plan/device.hpp"
 
-// The weights as the SIMD kernels read them, the same for every instruction set.
+// The weights as the SIMD kernels read them.
 namespace relume::cpu {
 
-inline constexpr int panel_outputs = 8;
 inline constexpr int most_inputs = 1024;
 
-// A matrix in panels, [output / 8][input / 2][output % 8]. A word holds the weights of two neighbouring
-// inputs as bfloat16, in which E4M3 is exact, the even one in the low half.
+// What a product reads in one piece: so many outputs by so many pairs of inputs.
+struct PanelShape {
+  int outputs;
+  int pairs;
+};
+
+// A matrix as [output / outputs][pair / pairs][output % outputs][pair % pairs]. A word holds the weights of a
+// pair of neighbouring inputs as bfloat16, in which E4M3 is exact, the even one in the low half.
 struct Panels {
   const std::uint32_t* words = nullptr;
   int inputs = 0;
@@ -39,6 +44,6 @@ struct PackedModel {
   std::vector<PackedBlock> blocks;
 };
 
-PackedModel pack_weights(const Model& model, Device& device);
+PackedModel pack_weights(const Model& model, PanelShape shape, Device& device);
 
 }  // namespace relume::cpu

@@ -2,7 +2,7 @@
 
 #include "backends/cpu/simd/multiply.hpp"
 
-// Queries lie along the lanes throughout, and keys and values are broadcast. Scores are [key][query].
+// Queries lie along the lanes throughout, and keys and values act as weights. Scores are [key][query].
 RELUME_SIMD_BEGIN
 namespace relume::cpu::RELUME_SIMD_NAMESPACE {
 
@@ -11,14 +11,15 @@ struct Head {
   OperandRow queries[rows_for(head_width)];
   OperandRow keys[rows_for(head_width)];
   // [channel][token] as well, but their product runs over tokens, so it is tokens that share a word.
-  alignas(
-      64) std::conditional_t<channels_per_row == 2, hwy::bfloat16_t, float> values[head_width][tile_tokens];
+  alignas(64) std::conditional_t<channels_per_row == 2, std::uint16_t, float> values[head_width][tile_tokens];
 };
 
 HWY_INLINE void store_value(Lanes value, Head& head, Place place) {
-#if defined(RELUME_SIMD_BF16)
-  _mm256_store_si256(reinterpret_cast<__m256i*>(&head.values[place.channel][place.token]),
-                     reinterpret_cast<__m256i>(_mm512_cvtneps_pbh(value.values.raw)));
+#if defined(RELUME_SIMD_BF16) || defined(RELUME_SIMD_AMX)
+  const hn::Repartition<std::uint16_t, decltype(word_tag)> tag;
+  const auto halves = hn::BitCast(tag, value.values);
+  hn::Store(hn::LowerHalf(hn::ConcatOdd(tag, halves, halves)), hn::Half<decltype(tag)>(),
+            &head.values[place.channel][place.token]);
 #else
   store(value, &head.values[place.channel][place.token]);
 #endif
@@ -46,6 +47,7 @@ inline void project(const PackedBlock& weights, int index, const OperandRow* y, 
   normalise(spare, weights.query_scale[index], head.queries);
   multiply(weights.qkv.slice(3 * index + 1, head_width), y, zeros(), into(spare));
   normalise(spare, 1, head.keys);
+  arrange_keys(head.keys);
   multiply(weights.qkv.slice(3 * index + 2, head_width), y, zeros(),
            [&head](Place place, Lanes even, Lanes odd) {
              store_value(saturated_e4m3(even), head, place);
@@ -56,20 +58,13 @@ inline void project(const PackedBlock& weights, int index, const OperandRow* y, 
 // Hands the sink the exponentials of the scores, and adds them to the denominators.
 template <class Form, class Source, class Sink>
 HWY_INLINE void score(const Head& asking, const Head& asked, Source bias, Row& denominators, Sink sink) {
-  multiply(Factors<1, tile_tokens>{asked.keys}, asking.queries, head_width, 0, tile_tokens, bias,
-           [&](Place place, Lanes even, Lanes odd) {
-             const Lanes even_power = exponential<Form>(even);
-             const Lanes odd_power = exponential<Form>(odd);
-             float* sum = denominators.tokens + place.token;
-             store(load(sum) + (even_power + odd_power), sum);
-             sink(place, even_power, odd_power);
-           });
-}
-
-template <class Source, class Sink>
-HWY_INLINE void weigh_values(const Head& asked, const OperandRow* weights, Source source, Sink sink) {
-  multiply(Factors<rows_for(tile_tokens), 1>{asked.values}, weights, tile_tokens, 0, head_width, source,
-           sink);
+  multiply_by_keys(asked.keys, asking.queries, bias, [&](Place place, Lanes even, Lanes odd) {
+    const Lanes even_power = exponential<Form>(even);
+    const Lanes odd_power = exponential<Form>(odd);
+    float* sum = denominators.tokens + place.token;
+    store(load(sum) + (even_power + odd_power), sum);
+    sink(place, even_power, odd_power);
+  });
 }
 
 struct AttentionSpace {
@@ -91,7 +86,7 @@ struct AttentionSpace {
                      nearest_e4m3(load(space.powers, next(place)) * factor));
     }
   }
-  weigh_values(head, space.weights, zeros(), saturated_into(result));
+  multiply_by_values(head.values, space.weights, zeros(), saturated_into(result));
 }
 
 // head_of(tile) is this head in each of the tiles that hold `tokens` tokens. Keys past those are zero.
@@ -106,7 +101,7 @@ template <class HeadOf>
                              [&](Place place, Lanes even, Lanes odd) {
                                store_operands(weights, place, nearest_e4m3(even), nearest_e4m3(odd));
                              });
-    weigh_values(head_of(tile), weights, values_of(sums), into(sums));
+    multiply_by_values(head_of(tile).values, weights, values_of(sums), into(sums));
   }
   const Lanes appended(static_cast<float>(tiles * tile_tokens - tokens) * GlobalExponential::at_zero);
   for (int token = 0; token < tile_tokens; token += lane_count) {

@@ -31,6 +31,7 @@ inline Addresses slice_addresses(const Job& job, const Tensor& tensor, int tile,
 }
 
 inline void run_global(const Job& job, GlobalStage stage, int index, int slice, std::byte* scratch) {
+  [[maybe_unused]] const ProductUnit unit;
   const PackedBlock& weights = job.weights;
   auto* tiles = reinterpret_cast<GlobalTile*>(scratch);
   GlobalTile& tile = tiles[index];

@@ -5,7 +5,7 @@ namespace relume::cpu {
 
 namespace simd = RELUME_SIMD_NAMESPACE;
 
-const Kernels RELUME_SIMD_KERNELS{sizeof(simd::Workspace), simd::run_window, sizeof(simd::GlobalTile),
-                                  simd::run_global};
+extern const Kernels RELUME_SIMD_KERNELS{simd::panel_shape, sizeof(simd::Workspace), simd::run_window,
+                                         sizeof(simd::GlobalTile), simd::run_global};
 
 }  // namespace relume::cpu

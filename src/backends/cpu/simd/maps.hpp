@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "backends/cpu/simd/multiply.hpp"
+#include "backends/cpu/simd/rows.hpp"
 
 // Between maps in the arena, which are [token][channel] bytes, and tiles, which are [channel][token].
 // Four channels cross as one word, so the transposition costs a quarter of a move for each value.

@@ -170,6 +170,7 @@ class WindowRun {
 };
 
 inline void run_window(const Job& job, int left, int top, std::byte* workspace) {
+  [[maybe_unused]] const ProductUnit unit;
   WindowRun(job, left, top, *reinterpret_cast<Workspace*>(workspace)).run();
 }
 
