@@ -100,5 +100,32 @@ HWY_INLINE Words encode(Lanes value) {
   return hn::ShiftRight<24 - 8 * index>(top);
 }
 
+inline constexpr float least_normal_half = 0x1p-14F;
+inline constexpr float half_overflow = 0x1p16F;  // what a half's infinity would be, read like a normal code
+
+// The same for halves, in the low or high part of each word. Highway's own lose infinities before AVX2.
+template <int index>
+HWY_INLINE Lanes decode_half(Words codes) {
+  const Words top = hn::ShiftLeft<16 - 16 * index>(codes);
+  const Lanes as_normal = from_bits((hn::ShiftRight<3>(top) & word(0x0FFFE000)) + word(112U << 23));
+  const Lanes size = lesser(as_normal, fused_multiply_add(as_normal, Lanes(2.0F), Lanes(-least_normal_half)));
+  const Lanes not_finite = hn::IfThenElseZero(hn::Ge(size.values, Lanes(half_overflow).values),
+                                              from_bits(word(0x7F800000)).values);
+  return from_bits(bits_of(size) | bits_of(not_finite) | (top & word(0x80000000)));
+}
+
+// Adding a number whose last place is the half's rounds the value, and counts it in those places.
+template <int index>
+HWY_INLINE Words encode_half(Lanes value) {
+  const Lanes size = lesser(magnitude(value), Lanes(half_overflow));
+  const Lanes binade = greater(from_bits(bits_of(size) & word(0x7F800000)), Lanes(least_normal_half));
+  const Lanes base = binade * Lanes(0x1p13F);
+  const Words code = bits_of(size + base) - bits_of(base) +
+                     hn::ShiftRight<13>(bits_of(binade) - bits_of(Lanes(least_normal_half)));
+  const auto is_number = hn::RebindMask(word_tag, hn::Eq(value.values, value.values));
+  const Words sign = hn::ShiftRight<16>(bits_of(value)) & word(0x8000);
+  return hn::ShiftLeft<16 * index>(hn::IfThenElse(is_number, code, word(0x7E00)) | sign);
+}
+
 }  // namespace relume::cpu::RELUME_SIMD_NAMESPACE
 RELUME_SIMD_END

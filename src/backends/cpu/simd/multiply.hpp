@@ -12,18 +12,22 @@ RELUME_SIMD_BEGIN
 namespace relume::cpu::RELUME_SIMD_NAMESPACE {
 
 // For the lift and the head, whose operands are not E4M3. The matrix is [input][output].
-inline void multiply_floats(const float* matrix, const Row* x, int inputs, int outputs, Row* result) {
+[[gnu::flatten]] inline void multiply_floats(const float* matrix, const Row* x, int inputs, int outputs,
+                                             Row* result) {
   constexpr int group = 4;
-  for (int token = 0; token < tile_tokens; token += lane_count) {
+  constexpr int vectors = 2;
+  for (int token = 0; token < tile_tokens; token += vectors * lane_count) {
     for (int first = 0; first < outputs; first += group) {
-      Lanes sums[group]{Lanes(0.0F), Lanes(0.0F), Lanes(0.0F), Lanes(0.0F)};
+      const auto place = [=](int i) { return Place{first + i / vectors, token + i % vectors * lane_count}; };
+      Lanes sums[group * vectors];
+      for (Lanes& sum : sums) sum = Lanes(0.0F);
       for (int input = 0; input < inputs; ++input) {
-        for (int i = 0; i < group; ++i) {
-          sums[i] = fused_multiply_add(load(x, {input, token}), Lanes(matrix[input * outputs + first + i]),
-                                       sums[i]);
+        for (int i = 0; i < group * vectors; ++i) {
+          sums[i] = fused_multiply_add(load(x, {input, place(i).token}),
+                                       Lanes(matrix[input * outputs + place(i).channel]), sums[i]);
         }
       }
-      for (int i = 0; i < group; ++i) store(sums[i], result, {first + i, token});
+      for (int i = 0; i < group * vectors; ++i) store(sums[i], result, place(i));
     }
   }
 }

@@ -76,7 +76,7 @@ class WindowRun {
       return read_map(addresses(step.input), block_.channels, exactly_into(space_.x, stream));
     }
     if (block_.entry == Entry::lift) {
-      read_halves(addresses(step.input), feature_lanes, space_.spare);
+      read_features(addresses(step.input), space_.spare);
       multiply_floats(weights_.lift.data(), space_.spare, feature_lanes, block_.channels, stream);
     } else {
       read_map(addresses(*step.skip), block_.channels, into(stream));
@@ -137,7 +137,7 @@ class WindowRun {
     const Step& step = job_.step;
     if (block_.exit == Exit::head) {
       multiply_floats(weights_.head.data(), space_.stream, block_.channels, head_channels, space_.spare);
-      return write_halves(addresses(step.output), head_channels, space_.spare);
+      return write_head(addresses(step.output), space_.spare);
     }
     write_map(addresses(step.output), block_.channels, space_.stream);
     if (!step.pooled) return;
