@@ -3,10 +3,11 @@
 #include <cstdint>
 
 #include "base/portable.hpp"
+#include "numerics/elementary.hpp"
 #include "numerics/half.hpp"
 
 // Elementary functions for the frame stages. On a GPU each is one or two instructions, good to about 2^-21,
-// and may flush subnormals; on the host they are the C library's.
+// and may flush subnormals; on the host most are those of elementary.hpp.
 namespace relume::math {
 
 #if defined(__CUDA_ARCH__)
@@ -43,12 +44,9 @@ RELUME_PORTABLE float at_most(float value, float bound) { return __builtin_fminf
 
 #else
 
-RELUME_PORTABLE float exp2(float value) { return __builtin_exp2f(value); }
-RELUME_PORTABLE float log2(float value) { return __builtin_log2f(value); }
+using elementary::cos_turns, elementary::exp2, elementary::log2, elementary::sin_turns;
 RELUME_PORTABLE float sqrt(float value) { return __builtin_sqrtf(value); }
 RELUME_PORTABLE float reciprocal(float value) { return 1 / value; }
-RELUME_PORTABLE float sin_turns(float turns) { return __builtin_sinf(6.28318531F * turns); }
-RELUME_PORTABLE float cos_turns(float turns) { return __builtin_cosf(6.28318531F * turns); }
 RELUME_PORTABLE float floor(float value) { return __builtin_floorf(value); }
 RELUME_PORTABLE float abs(float value) { return __builtin_fabsf(value); }
 // Here as on GPUs, NaN gives the bound.
@@ -79,7 +77,13 @@ RELUME_PORTABLE float power(float base, float exponent) { return exp2(exponent *
 RELUME_PORTABLE float exp(float value) { return exp2(1.44269504F * value); }
 RELUME_PORTABLE bool is_finite(float value) { return abs(value) <= 0x1.FFFFFEp127F; }
 
-RELUME_PORTABLE float round_to_half(float value) { return to_float(to_half(value)); }
+RELUME_PORTABLE float round_to_half(float value) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return to_float(to_half(value));
+#else
+  return elementary::round_to_half(value);
+#endif
+}
 
 // A finite value stays finite.
 RELUME_PORTABLE Half to_half_toward_zero(float value) {
