@@ -2,7 +2,7 @@
 
 #include "frame/grade.hpp"
 #include "frame/history.hpp"
-#include "frame/source.hpp"
+#include "frame/supply.hpp"
 
 namespace relume::frame {
 
@@ -45,17 +45,14 @@ struct ComposeStage {
   Map<Half4> kept_residual;  // if present, an ExportStage writes the outputs later. It may be `shrunk`
   Outputs outputs;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     const float exposure = readings->exposure;
     const DepthKind depth_kind = readings->depth_kind;
     const Half4 answer = head(x, y);
-    const Recalled recalled = readings->cut != 0 ? Recalled{} : history.recall(x, y, depth_kind);
-    SourcePixel pixel{};
-    if (shrunk) {
-      pixel.proxy = Half4{shrunk(x, y)}.rgb();
-    } else {
-      pixel = source.read(x, y, exposure);
-    }
+    const Recalled recalled = readings->cut != 0 ? Recalled{} : supply.recall(history, x, y, depth_kind);
+    const SourcePixel pixel =
+        shrunk ? SourcePixel{.proxy = Half4{shrunk(x, y)}.rgb()} : supply.read(source, x, y, exposure);
 
     Composed composed = composition(pixel.proxy, {answer.rgb(), answer.a()}, recalled);
     if (!is_finite(answer.rgb()) || !math::is_finite(answer.a())) {

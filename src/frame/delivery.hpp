@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frame/grade.hpp"
-#include "frame/source.hpp"
+#include "frame/supply.hpp"
 
 // Models run one after another. Each sees the proxy plus the sum of the changes before it, so a pixel that
 // none changes keeps every bit.

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "frame/history.hpp"
-#include "frame/noise.hpp"
-#include "frame/source.hpp"
+#include "frame/supply.hpp"
 
 namespace relume::frame {
 
@@ -43,14 +42,17 @@ struct FeatureStage {
   const Readings* readings;
   Map<Features> features;
 
-  RELUME_PORTABLE void operator()(int field_x, int field_y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int field_x, int field_y, Supply&& supply = {}) const {
     const int x = mirror(field_x, picture.width);
     const int y = mirror(field_y, picture.height);
     const DepthKind depth_kind = readings->depth_kind;
-    const Rgb proxy = shrunk ? Half4{shrunk(x, y)}.rgb() : source.read(x, y, readings->exposure).proxy;
-    const Recalled recalled = readings->cut != 0 ? Recalled{} : history.recall_dilated(x, y, depth_kind);
+    const Rgb proxy =
+        shrunk ? Half4{shrunk(x, y)}.rgb() : supply.read(source, x, y, readings->exposure).proxy;
+    const Recalled recalled =
+        readings->cut != 0 ? Recalled{} : supply.recall_dilated(history, x, y, depth_kind);
 
-    const Rgb random = noise(field_x, field_y, frame_number);
+    const Rgb random = supply.noise(field_x, field_y, frame_number);
     const Rgb now = each<centre>(proxy);
     const Rgb before = recalled.found ? each<centre>(recalled.colour) : now;
     const Rgb strength = mask ? saturate(mask.image.colour(mask.column(x), mask.row(y)).rgb) : grey(1);

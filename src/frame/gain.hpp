@@ -123,8 +123,9 @@ struct RelightStage {
   const Readings* readings;
   Delivery delivery;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
-    const SourcePixel pixel = source.read(x, y, readings->exposure);
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
+    const SourcePixel pixel = supply.read(source, x, y, readings->exposure);
     const float distance = view.distance(view.depth.column(x), view.depth.row(y), readings->depth_kind);
     Rgb change{};
     if (distance > 0) {

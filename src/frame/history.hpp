@@ -21,20 +21,26 @@ RELUME_PORTABLE CubicTaps cubic_taps(float position) {
   return {static_cast<int>(whole) - 1, w0, w1, 1 - w0 - w1 - w3, w3};
 }
 
-// Catmull-Rom without the four corner texels. Pixel centres are at +0.5.
+// Catmull-Rom without the four corner texels. texel(column, row) counts from the first taps.
+template <class Read>
+RELUME_PORTABLE Rgb filter(CubicTaps across, CubicTaps down, Read texel) {
+  const auto middle = [&](int row) { return across.w1 * texel(1, row) + across.w2 * texel(2, row); };
+  const auto whole = [&](int row) {
+    return middle(row) + across.w0 * texel(0, row) + across.w3 * texel(3, row);
+  };
+  const Rgb sum = down.w0 * middle(0) + down.w1 * whole(1) + down.w2 * whole(2) + down.w3 * middle(3);
+  return math::reciprocal(1 - (across.w0 + across.w3) * (down.w0 + down.w3)) * sum;
+}
+
+// Pixel centres are at +0.5.
 RELUME_PORTABLE Rgb filter(const Map<Half4>& map, Point position) {
   const CubicTaps across = cubic_taps(position.x);
   const CubicTaps down = cubic_taps(position.y);
-  const int x0 = map.clamp_x(across.first), x1 = map.clamp_x(across.first + 1);
-  const int x2 = map.clamp_x(across.first + 2), x3 = map.clamp_x(across.first + 3);
-  const int y0 = map.clamp_y(down.first), y1 = map.clamp_y(down.first + 1);
-  const int y2 = map.clamp_y(down.first + 2), y3 = map.clamp_y(down.first + 3);
-
-  const auto tap = [&](float weight, int x, int y) { return weight * Half4{map(x, y)}.rgb(); };
-  const auto middle = [&](int y) { return tap(across.w1, x1, y) + tap(across.w2, x2, y); };
-  const auto whole = [&](int y) { return middle(y) + tap(across.w0, x0, y) + tap(across.w3, x3, y); };
-  const Rgb sum = down.w0 * middle(y0) + down.w1 * whole(y1) + down.w2 * whole(y2) + down.w3 * middle(y3);
-  return math::reciprocal(1 - (across.w0 + across.w3) * (down.w0 + down.w3)) * sum;
+  const int xs[]{map.clamp_x(across.first), map.clamp_x(across.first + 1), map.clamp_x(across.first + 2),
+                 map.clamp_x(across.first + 3)};
+  const int ys[]{map.clamp_y(down.first), map.clamp_y(down.first + 1), map.clamp_y(down.first + 2),
+                 map.clamp_y(down.first + 3)};
+  return filter(across, down, [&](int column, int row) { return Half4{map(xs[column], ys[row])}.rgb(); });
 }
 
 // Turns a depth buffer's value into distance. Only ratios of distances are used.
@@ -89,7 +95,7 @@ struct History {
   [[nodiscard]] RELUME_PORTABLE Recalled recall_dilated(int x, int y, DepthKind kind) const {
     if (!previous) return {};
     Surface nearest{x, y, 0};
-    if (motion && kind != DepthKind::unknown) nearest = nearest_surface(x, y, kind);
+    if (dilates(kind)) nearest = nearest_surface(x, y, kind);
     return follow(x, y, nearest.x, nearest.y, kind);
   }
 
@@ -103,6 +109,32 @@ struct History {
   }
 
   [[nodiscard]] RELUME_PORTABLE Origin origin(int x, int y) const { return origin(x, y, x, y); }
+
+  [[nodiscard]] RELUME_PORTABLE bool dilates(DepthKind kind) const {
+    return motion && kind != DepthKind::unknown;
+  }
+
+  // By a vector as the motion image stores it.
+  [[nodiscard]] RELUME_PORTABLE Origin moved(int x, int y, Point vector) const {
+    const Point from{to_previous.x * (x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x)),
+                     to_previous.y * (y + 0.5F + (vector.y * motion_scale.y + jitter_shift.y))};
+    const auto width = static_cast<float>(previous.size.width);
+    const auto height = static_cast<float>(previous.size.height);
+    const bool usable = clamp_off_screen ? math::is_finite(from.x) && math::is_finite(from.y)
+                                         : from.x >= 0 && from.x <= width && from.y >= 0 && from.y <= height;
+    if (!usable) return {};
+    // Two pixels out, every tap is the edge already.
+    return {true, {math::clamp(from.x, -2.0F, width + 2), math::clamp(from.y, -2.0F, height + 2)}};
+  }
+
+  [[nodiscard]] RELUME_PORTABLE bool was_hidden(Point from, float own_distance) const {
+    const int left = static_cast<int>(math::floor(from.x - 0.5F));
+    const int top = static_cast<int>(math::floor(from.y - 0.5F));
+    const auto covers = [&](int x, int y) {
+      return previous_distance(previous.clamp_x(x), previous.clamp_y(y)) < 0.9F * own_distance;
+    };
+    return covers(left, top) && covers(left + 1, top) && covers(left, top + 1) && covers(left + 1, top + 1);
+  }
 
  private:
   struct Surface {
@@ -134,15 +166,7 @@ struct History {
   [[nodiscard]] RELUME_PORTABLE Origin origin(int x, int y, int motion_x, int motion_y) const {
     const Point vector =
         motion ? motion.image.vector(motion.column(motion_x), motion.row(motion_y)) : Point{};
-    const Point from{to_previous.x * (x + 0.5F + (vector.x * motion_scale.x + jitter_shift.x)),
-                     to_previous.y * (y + 0.5F + (vector.y * motion_scale.y + jitter_shift.y))};
-    const auto width = static_cast<float>(previous.size.width);
-    const auto height = static_cast<float>(previous.size.height);
-    const bool usable = clamp_off_screen ? math::is_finite(from.x) && math::is_finite(from.y)
-                                         : from.x >= 0 && from.x <= width && from.y >= 0 && from.y <= height;
-    if (!usable) return {};
-    // Two pixels out, every tap is the edge already.
-    return {true, {math::clamp(from.x, -2.0F, width + 2), math::clamp(from.y, -2.0F, height + 2)}};
+    return moved(x, y, vector);
   }
 
   [[nodiscard]] RELUME_PORTABLE Recalled follow(int x, int y, int motion_x, int motion_y,
@@ -152,15 +176,6 @@ struct History {
     if (previous_distance && kind != DepthKind::unknown && was_hidden(from.position, distance(x, y, kind)))
       return {};
     return {true, filter(previous, from.position)};
-  }
-
-  [[nodiscard]] RELUME_PORTABLE bool was_hidden(Point from, float own_distance) const {
-    const int left = static_cast<int>(math::floor(from.x - 0.5F));
-    const int top = static_cast<int>(math::floor(from.y - 0.5F));
-    const auto covers = [&](int x, int y) {
-      return previous_distance(previous.clamp_x(x), previous.clamp_y(y)) < 0.9F * own_distance;
-    };
-    return covers(left, top) && covers(left + 1, top) && covers(left, top + 1) && covers(left + 1, top + 1);
   }
 };
 

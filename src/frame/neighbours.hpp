@@ -37,12 +37,14 @@ struct RecallStage {
   Map<Half4> colour;
   Map<Half4> recalled;  // the average of earlier frames; where there is none, the colour
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     const Recalled past =
-        readings->cut != 0 ? Recalled{} : history.recall_dilated(x, y, readings->depth_kind);
+        readings->cut != 0 ? Recalled{} : supply.recall_dilated(history, x, y, readings->depth_kind);
     const Half4 now =
-        is_shrunk ? colour(x, y)
-                  : to_halves(with_earlier(source.read(x, y, readings->exposure).proxy, earlier, x, y));
+        is_shrunk
+            ? colour(x, y)
+            : to_halves(with_earlier(supply.read(source, x, y, readings->exposure).proxy, earlier, x, y));
     colour(x, y) = now;
     recalled(x, y) = past.found ? to_halves(past.colour) : now;
   }
@@ -111,7 +113,8 @@ struct FilterStage {
   Map<float> next_distance;
   Delivery delivery;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     const Neighbourhood now{colour, x, y};
     const Half4 answer = head(x, y);
     const Rgb past = Half4{recalled(x, y)}.rgb() - now.own;
@@ -148,7 +151,7 @@ struct FilterStage {
     if (is_shrunk) {
       recalled(x, y) = to_halves(change);
     } else {
-      delivery(x, y, source, source.read(x, y, readings->exposure), change, readings->exposure);
+      delivery(x, y, source, supply.read(source, x, y, readings->exposure), change, readings->exposure);
     }
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frame/readings.hpp"
-#include "frame/source.hpp"
+#include "frame/supply.hpp"
 
 // The proxy's brightness at halving sizes, for the motion search.
 namespace relume::frame {
@@ -25,9 +25,10 @@ struct BrightnessStage {
   const Readings* readings;
   Brightness brightness;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     brightness(x, y) =
-        luminance(shrunk ? Half4{shrunk(x, y)}.rgb() : source.read(x, y, readings->exposure).proxy);
+        luminance(shrunk ? Half4{shrunk(x, y)}.rgb() : supply.read(source, x, y, readings->exposure).proxy);
   }
 };
 

@@ -32,7 +32,8 @@ struct ShrinkStage {
   Map<Half4> shrunk;
   Map<Half4> earlier;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     const float exposure = readings->exposure;
     const Footprint across(x, step.x, source.image.size.width);
     const Footprint down(y, step.y, source.image.size.height);
@@ -41,7 +42,8 @@ struct ShrinkStage {
     for (int row = down.first; row <= down.last; ++row) {
       for (int column = across.first; column <= across.last; ++column) {
         const float weight = across.overlap(column) * down.overlap(row);
-        sum = sum + weight * with_earlier(source.read(column, row, exposure).proxy, earlier, column, row);
+        sum = sum +
+              weight * with_earlier(supply.read(source, column, row, exposure).proxy, earlier, column, row);
         area += weight;
       }
     }
@@ -59,7 +61,8 @@ struct ExportStage {
   const Readings* made_with;  // those of the residual's frame
   Delivery delivery;
 
-  RELUME_PORTABLE void operator()(int x, int y) const {
+  template <class Supply = DirectSupply>
+  RELUME_PORTABLE void operator()(int x, int y, Supply&& supply = {}) const {
     Rgb change{};
     float exposure = 1;
     if (made_with != nullptr) exposure = made_with->exposure;
@@ -67,7 +70,7 @@ struct ExportStage {
       change = step.x == 1 && step.y == 1 ? Half4{residual(x, y)}.rgb()
                                           : filter(residual, {(x + 0.5F) * step.x, (y + 0.5F) * step.y});
     }
-    delivery(x, y, source, source.read(x, y, exposure), change, exposure);
+    delivery(x, y, source, supply.read(source, x, y, exposure), change, exposure);
   }
 };
 

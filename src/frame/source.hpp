@@ -20,6 +20,7 @@ struct SourcePixel {
 
 RELUME_PORTABLE bool is_light(float value) { return value >= 0 && value <= largest_half; }
 RELUME_PORTABLE float light_or_zero(float value) { return is_light(value) ? value : 0; }
+RELUME_PORTABLE Rgb expose(Rgb straight, float exposure) { return exposure * each<light_or_zero>(straight); }
 
 // A channel that the network saw as 0, such as scRGB outside the sRGB gamut, keeps its value.
 RELUME_PORTABLE float replace_light(float old, float fresh) { return is_light(old) ? fresh : old; }
@@ -52,7 +53,7 @@ struct Source {
       pixel.proxy = saturate(pixel.straight);
       return pixel;
     }
-    pixel.exposed = exposure * each<light_or_zero>(pixel.straight);
+    pixel.exposed = expose(pixel.straight, exposure);
     pixel.proxy = tone_map(curve, pixel.exposed);
     return pixel;
   }

@@ -12,9 +12,9 @@ struct Surroundings {
   float solid;
   float log_distance;
   float brightness;
-  float open_sky;  // how much sky shows above the horizon
-  Rgb hidden;      // the share of the hemisphere that near, middle and far things hide
-  Rgb bounce;      // the light of those things
+  float open_sky;    // how much sky shows above the horizon
+  PackedRgb hidden;  // the share of the hemisphere that near, middle and far things hide
+  PackedRgb bounce;  // the light of those things
 };
 
 RELUME_PORTABLE Surroundings operator+(const Surroundings& p, const Surroundings& q) {

@@ -17,7 +17,7 @@ RELUME_PORTABLE float to_float(Half value) {
   float result;
   asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
   return result;
-#elif defined(__HIP_DEVICE_COMPILE__) || defined(RELUME_HOST_CONVERTS_HALVES)
+#elif defined(__HIP_DEVICE_COMPILE__) || defined(RELUME_VECTOR_RGB)
   return bits_as<_Float16>(value.bits);
 #else
   const std::uint32_t sign = std::uint32_t{value.bits & 0x8000U} << 16;
@@ -36,7 +36,7 @@ RELUME_PORTABLE Half to_half(float value) {
   Half result;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
   return result;
-#elif defined(__HIP_DEVICE_COMPILE__) || defined(RELUME_HOST_CONVERTS_HALVES)
+#elif defined(__HIP_DEVICE_COMPILE__) || defined(RELUME_VECTOR_RGB)
   return {bits_as<std::uint16_t>(static_cast<_Float16>(value))};
 #else
   const std::uint32_t sign = bits_as<std::uint32_t>(value) >> 16 & 0x8000U;

@@ -1,4 +1,5 @@
-relume_add_tests(cpu SOURCES cpu_test.cpp elementary_test.cpp LIBRARIES relume_accuracy_checks relume_cpu OpenMP::OpenMP_CXX)
+relume_add_tests(cpu SOURCES cpu_test.cpp elementary_test.cpp stages_test.cpp
+                 LIBRARIES relume_accuracy_checks relume_cpu relume_pass_rig OpenMP::OpenMP_CXX)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_library(relume_emulated_amx OBJECT emulated_amx.cpp)

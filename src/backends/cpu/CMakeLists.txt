@@ -18,6 +18,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   relume_add_cpu_kernels(avx512 HWY_BASELINE_TARGETS=HWY_AVX3)
   relume_add_cpu_kernels(avx512_bf16 HWY_BASELINE_TARGETS=HWY_AVX3 RELUME_SIMD_BF16)
   relume_add_cpu_kernels(amx HWY_BASELINE_TARGETS=HWY_AVX3 RELUME_SIMD_AMX=AmxInstructions)
+
+  # With errno and floating-point exceptions to keep, a compiler cannot turn branches into selections.
+  target_sources(relume_cpu PRIVATE stages/rows.cpp stages/spans.cpp)
+  set_source_files_properties(stages/rows.cpp stages/spans.cpp PROPERTIES
+    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS "-mavx2;-mbmi2;-mf16c;-fno-math-errno;-fno-trapping-math")
 else()
   relume_add_cpu_kernels(baseline)
 endif()
