@@ -45,7 +45,10 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=300)
     options = parser.parse_args()
 
-    games = [start(options.build.absolute(), case, options.size.split("x"), options.frames) for case in CASES.values()]
+    games = [
+        start(options.build.absolute(), case, options.size.split("x"), options.frames)
+        for case in CASES.values()
+    ]
     for game in games:
         time_frame(game)  # compiles on all cores
         os.sched_setaffinity(game.pid, {max(os.sched_getaffinity(0))})

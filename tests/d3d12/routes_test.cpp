@@ -86,28 +86,22 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
   std::string loading;
 };
 
-// Each start of Vulkan takes seconds. So only a full run takes a route that shares with another the code that
-// a test is about: shared Vulkan has Direct3D 12's transport, and Proton has its way to FSR's inputs.
-class EachTransport : public EachRoute {};
-class EachApi : public EachRoute {};
 // Under vkd3d-proton the pass is part of the game's own list: it has no GPU to choose, and no one waits for
 // it.
 class EachOuterRoute : public EachRoute {};
 
-auto usual_routes_and(const std::vector<Route>& always, const std::vector<Route>& in_a_full_run) {
+auto usual_routes_and(const std::vector<Route>& others) {
   std::vector routes{direct3d12, shared11, copied11};
-  routes.insert(routes.end(), always.begin(), always.end());
-  if (full_run()) routes.insert(routes.end(), in_a_full_run.begin(), in_a_full_run.end());
+  routes.insert(routes.end(), others.begin(), others.end());
+  if (full_run()) routes.push_back(plug_in);  // which differs only in how it is loaded
   return testing::ValuesIn(routes);
 }
 
 constexpr testing::PrintToStringParamName by_name;
-INSTANTIATE_TEST_SUITE_P(, EachRoute, usual_routes_and({vulkan, proton}, {plug_in}), by_name);
-INSTANTIATE_TEST_SUITE_P(, EachTransport, usual_routes_and({proton}, {vulkan, plug_in}), by_name);
-INSTANTIATE_TEST_SUITE_P(, EachApi, usual_routes_and({}, {vulkan, proton, plug_in}), by_name);
-INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, usual_routes_and({vulkan}, {plug_in}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachRoute, usual_routes_and({vulkan, proton}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, usual_routes_and({vulkan}), by_name);
 
-TEST_P(EachTransport, AGamesHabitsDoNotChangeThePicture) {
+TEST_P(EachRoute, AGamesHabitsDoNotChangeThePicture) {
   // Motion in pixels and in UV, at render size and then at display size. Habits add up.
   const char* habits[] = {"texel=2",    "texel=0.03125", "flags=10",   "texel=4",
                           "creates=10", "margin=5",      "threaded=1", "presents=2"};
@@ -123,7 +117,7 @@ TEST_P(EachTransport, AGamesHabitsDoNotChangeThePicture) {
   }
 }
 
-TEST_P(EachApi, MeteringTakesOverFromAnUnusableExposure) {
+TEST_P(EachRoute, MeteringTakesOverFromAnUnusableExposure) {
   std::string script;
   for (const char* change :
        {"exposure=0", "exposure=1e-40", "exposure=nan", "exposure=1e5", "exposure=3 pre_exposure=1e-40",
@@ -137,7 +131,7 @@ TEST_P(EachApi, MeteringTakesOverFromAnUnusableExposure) {
 }
 
 // One for each way in which a host passes a setting on.
-TEST_P(EachApi, SettingsTakeEffectAsTheyChange) {
+TEST_P(EachRoute, SettingsTakeEffectAsTheyChange) {
   const char* settings[] = {"Intensity=0.5", "Passes=2",        "Curve=srgb",           "Exposure=4",
                             "SplitView=on",  "Placement=after", "ModelResolution=0.75", "Enabled=off"};
   std::string script = "save=0 frames=2 " + twice_with("");
@@ -191,7 +185,7 @@ TEST_P(EachRoute, ManySizesEndAsAFreshRunDoes) {
   EXPECT_EQ(figure(output, "imported_bytes", 2), figure(output, "imported_bytes", 1));
 }
 
-TEST_P(EachApi, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
+TEST_P(EachRoute, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
   constexpr int count = 4;
   std::string cuts = "restart save=1 ";
   for (int number = 0; number < count; ++number) cuts += "reset frames=1 ";
@@ -208,7 +202,7 @@ TEST_P(EachApi, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
 }
 
 // The game gives up unless all these frames in a row are changed.
-TEST_P(EachTransport, ASlowNetworkNeitherFlickersNorPilesUp) {
+TEST_P(EachRoute, ASlowNetworkNeitherFlickersNorPilesUp) {
   configure("Mode=async");
   expect_nothing_allocated(run(fmt::format(
       "width=32 height=24 still=1 presents=2 save=0 until=4 'driver=SLOW=100 5' until=30 counters "
@@ -216,7 +210,7 @@ TEST_P(EachTransport, ASlowNetworkNeitherFlickersNorPilesUp) {
       full_run() ? 10'000 : 30)));
 }
 
-TEST_P(EachTransport, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
+TEST_P(EachRoute, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
   Model broken = smallest_model();
   std::ranges::fill(broken.blocks.back().head.values, to_half(NAN));
   save_model(broken);
@@ -226,14 +220,14 @@ TEST_P(EachTransport, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
   EXPECT_EQ(count_of(log(), "NaN"), 1) << log();
 }
 
-TEST_P(EachTransport, AResidualThatIsNeverWrittenShowsTheGamesFrameAndIsLoggedOnce) {
+TEST_P(EachRoute, AResidualThatIsNeverWrittenShowsTheGamesFrameAndIsLoggedOnce) {
   configure("WaitLimitMs=1000");
   run("save=0 until=3 driver=FAULT=mute save=1 'logged=wrote nothing' frames=3");
   EXPECT_THAT(changes(), Each('.'));
   EXPECT_EQ(count_of(log(), "wrote nothing"), 1) << log();
 }
 
-TEST_P(EachApi, ALateLibraryOnAnotherDeviceBetweenOtherHooks) {
+TEST_P(EachRoute, ALateLibraryOnAnotherDeviceBetweenOtherHooks) {
   if (!is(plug_in)) make_plug_in();
   loading.clear();
   configure("Mode=offline");

@@ -12,7 +12,8 @@
 // - alternates: two depth images take turns
 // - records-once: it records each command buffer before the first present
 // - crowded: its scene has 5,000 more draws
-// - paced: it waits for a byte on stdin before each frame, and then prints the CPU's time to record and submit it
+// - paced: it waits for a byte on stdin before each frame, and then prints the CPU's time to record and
+// submit it
 #include <cstdlib>
 #include <ctime>
 #include <deque>

@@ -56,11 +56,12 @@ void main() {
     x = to_e4m3(y);
   }
   y = scale(y, weights.ffn_gain);
-  ROLLED(turn, hidden_chunks / unrolled_hidden_chunks) UNROLLED(step, unrolled_hidden_chunks) {
-    const uint part = turn * unrolled_hidden_chunks + step;
-    const Codes hidden = activated_to_e4m3(product(x, nth(weights.expand, part)));
-    y = multiply_add(hidden, nth(weights.contract, part), y);
-  }
+  ROLLED(turn, hidden_chunks / unrolled_hidden_chunks)
+    UNROLLED(step, unrolled_hidden_chunks) {
+      const uint part = turn * unrolled_hidden_chunks + step;
+      const Codes hidden = activated_to_e4m3(product(x, nth(weights.expand, part)));
+      y = multiply_add(hidden, nth(weights.contract, part), y);
+    }
 
   const Codes rounded = to_e4m3(y);
   Sums qkv[3];

@@ -41,7 +41,9 @@ Square take_squares(inout Address stream, uint count) { return square_at(take_by
   {                                                                                               \
     Bytes left[slots];                                                                            \
     Fetched right[slots][3];                                                                      \
-    UNROLLED(slot, slots) { FILL_SLOT(first + slot, outputs, tile, matrix) }                      \
+    UNROLLED(slot, slots) {                                                                       \
+      FILL_SLOT(first + slot, outputs, tile, matrix)                                              \
+    }                                                                                             \
     ROLLED(turn, (count) / slots)                                                                 \
       UNROLLED(slot, slots) {                                                                     \
         const Halves values = Halves(from_bytes(left[slot]).at);                                  \

@@ -17,13 +17,14 @@ void main() {
   sums = Sums[](zeros(), zeros());
   ROLLED(page, 2) {
     const Square expand = take_squares(weights, 2 * hidden_chunks), contract = take_squares(weights, 2 * hidden_chunks);
-    ROLLED(turn, hidden_chunks / unrolled_hidden_chunks) UNROLLED(step, unrolled_hidden_chunks) {
-      const uint part = turn * unrolled_hidden_chunks + step;
-      const Square column = nth(expand, part), row = nth(contract, 2 * part);
-      const Codes hidden =
-          activated_to_e4m3(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column)));
-      UNROLLED(chunk, 2) sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]);
-    }
+    ROLLED(turn, hidden_chunks / unrolled_hidden_chunks)
+      UNROLLED(step, unrolled_hidden_chunks) {
+        const uint part = turn * unrolled_hidden_chunks + step;
+        const Square column = nth(expand, part), row = nth(contract, 2 * part);
+        const Codes hidden =
+            activated_to_e4m3(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column)));
+        UNROLLED(chunk, 2) sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]);
+      }
   }
   UNROLLED(chunk, 2) write(tile_of(output_map, tokens), 2 * team.slice + chunk, to_e4m3(sums[chunk]));
 }
