@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.command_line import BUILD, decibels, decode, piped, relume, room_depth, save_floats, scene
 
-FRAMES = np.array([scene(2 * number) for number in range(24)])
+# Aliased, and moving by half pixels, so that history has something to add.
+FRAMES = np.array([scene(3 * number, 144, 112)[::2, ::2] for number in range(24)])
 FEW = FRAMES[:4]
 
 
