@@ -22,8 +22,9 @@ KINDS = tuple(SHARES)
 FRAMES = 8  # that relume sees
 WARM_UP = 18  # frames that the game's own history has before those
 MARGIN = 12  # drawn around a crop, so that things can move into it
-TRUTH_SAMPLES, EARLIER_SAMPLES = 55, 5
+CLEAN_SAMPLES = 34
 EXAMPLES_FROM_A_VIEW = 5
+SHARE_WITHOUT_HISTORY = 0.38
 
 
 class Clips(NamedTuple):
@@ -48,10 +49,10 @@ def draw_clips(world: World, count: int, side: int) -> dict[str, Clips]:
     """The same views with each kind of fault."""
     drawn, each = side + 2 * MARGIN, (count, 1, 1, 1, 1)
     views = lively_views(world, count, drawn)
-    truth = draw(world, views, 1, (drawn, drawn), TRUTH_SAMPLES).colour
-    earlier = draw(world, views, FRAMES, (drawn, drawn), EARLIER_SAMPLES)
-    clean = torch.cat([earlier.colour[:, :-1], truth], 1)
-    motion = torch.where(coin(0.5, *each), degrade.nearest_motion(earlier), earlier.motion)
+    # Every frame as well as the last: a poorer history would give a clean frame away.
+    best = draw(world, views, FRAMES, (drawn, drawn), CLEAN_SAMPLES)
+    clean, truth = best.colour, best.colour[:, -1:]
+    motion = torch.where(coin(0.5, *each), degrade.nearest_motion(best), best.motion)
 
     # Before an upscaler frames are jittered. The truth is on the last one's grid, so the jitter stays.
     jitter = degrade.jitters(count, FRAMES) * coin(0.35, count, 1, 1)
@@ -71,7 +72,7 @@ def draw_clips(world: World, count: int, side: int) -> dict[str, Clips]:
     small = round(drawn * float(scales[torch.randint(len(scales), ())]))
     taa = anti_aliased(drawn)
     in_focus = torch.where(coin(0.75, *each), clean, taa)
-    defocused = degrade.defocused(torch.cat([in_focus, truth], 1), earlier.distance[:, -1:])
+    defocused = degrade.defocused(torch.cat([in_focus, truth], 1), best.distance[:, -1:])
     kinds = {
         "aliased": Clips(aliased, jittered_motion, truth),
         "taa": Clips(sometimes_sharpened(taa), motion, truth),
@@ -158,13 +159,14 @@ class ClarityExamples:
         pictures, each = self.pictures[numbers].float(), (len(numbers), 1, 1, 1, 1)
         for turned in (lambda x: x.flip(3), lambda x: x.transpose(2, 3), lambda x: x.flip(4)):
             pictures = torch.where(coin(0.3, *each), turned(pictures), pictures)
-        colour, recalled, truth = pictures.unbind(1)
-        faults = self.faults[numbers]
-        has_history = torch.rand(len(numbers)) < torch.where(faults == KINDS.index("aliased"), 0.72, 0.58)
+        pairs, place = int(len(numbers) * SHARE_WITHOUT_HISTORY), torch.arange(len(numbers))
+        has_history = (place % 2 == 1) | (place >= 2 * pairs)
+        source = torch.where(has_history, place, place + 1)
+        (colour, recalled, truth), faults = pictures[source].unbind(1), self.faults[numbers[source]]
         recalled = torch.where(has_history.view(-1, 1, 1, 1), recalled, colour)
 
         def on_black(kept: Tensor) -> Tensor:
             return neighbours.task(colour[: len(kept)] * kept, recalled[: len(kept)] * kept).lanes
 
         kinds = faults + len(KINDS) * has_history
-        return Batch(neighbours.task(colour, recalled), colour, truth, kinds, on_black)
+        return Batch(neighbours.task(colour, recalled), colour, truth, kinds, on_black, pairs)

@@ -80,6 +80,7 @@ class Batch(NamedTuple):
     kinds: Tensor  # indices into the examples' `kinds`
     # The first examples' lanes with black outside a mask, if the result inside it should stay the same.
     on_black: Callable[[Tensor], Tensor] | None = None
+    pairs: int = 0  # of first examples that are alike, but for the history that only the second has
 
 
 class Examples(Protocol):

@@ -91,9 +91,10 @@ def main(arguments: list[str] | None = None) -> None:
     options = parser.parse_args(arguments)
     engine = Engine(options.program, options.model)
     try:
-        world = held_back_world(options.views)
-        for measure in [score_steadiness] if options.kind == "light" else [score_history, score_video]:
-            measure(engine, world, options.views)
+        with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+            world = held_back_world(options.views)
+            for measure in [score_steadiness] if options.kind == "light" else [score_history, score_video]:
+                measure(engine, world, options.views)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"score: {error}")
 

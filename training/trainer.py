@@ -13,6 +13,7 @@ from .recipes import Recipe
 from .twins import Twins
 
 CRAWL_WEIGHT = 10
+REGRET_WEIGHT = 3
 MAP_LIMIT = 2.5  # a channel's rms; its peaks, at strong edges, are some fifty times that
 
 
@@ -20,6 +21,12 @@ def swelling(maps: list[Tensor]) -> Tensor:
     """A penalty on large channels: with no normalisation, maps would grow until they saturate."""
     powers = torch.cat([x[:: max(1, len(x) // 8)].square().mean((0, 1, 2)) for x in maps])
     return (powers / MAP_LIMIT**2).clamp(min=1).log().square().mean()
+
+
+def regret(errors: Tensor, pairs: int) -> Tensor:
+    """By how much history has raised the rms error, summed over the pairs in which it has."""
+    alone, with_history = (errors[: 2 * pairs] + (0.2 / 255) ** 2).sqrt().view(pairs, 2).unbind(1)
+    return (with_history - alone.detach()).relu().sum()
 
 
 class Tally:
@@ -65,9 +72,11 @@ class Trainer:
         head, twin_head = heads.split([self.batch, count])
         results = batch.task.apply(head)
         errors = (results - batch.targets).square().mean((1, 2, 3))
-        errors = errors + CRAWL_WEIGHT * twins.crawl(twin_head, head, results)
+        crawl = CRAWL_WEIGHT * twins.crawl(twin_head, head, results)
         # The root of each example's error keeps skies and dark scenes from drowning among the busy ones.
-        self.optimizer.step((errors + self.recipe.error_floor**2).sqrt().mean() + 0.004 * swelling(maps))
+        misses = (errors + crawl + self.recipe.error_floor**2).sqrt().sum()
+        misses = misses + REGRET_WEIGHT * regret(errors, batch.pairs)
+        self.optimizer.step(misses / self.batch + 0.004 * swelling(maps))
         self.model.confine()
         self.tally.add(batch, results.detach())
 
