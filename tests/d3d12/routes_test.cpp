@@ -48,9 +48,6 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
 
   static bool is(const Route& route) { return std::string_view(GetParam().name) == route.name; }
 
-  // Vulkan on a CPU is slow, so it gets fewer frames outside a full run.
-  static bool is_brief() { return GetParam().driver != Route::hip && !full_run(); }
-
   // `before` comes before the route's own start.
   std::string start(const std::string& script, const std::string& environment = "",
                     const std::string& before = "") const {
@@ -154,7 +151,8 @@ TEST_P(EachRoute, FormatsChangeMidRun) {
 }
 
 TEST_P(EachRoute, AlternatingTexturesKeepHistoryAndMemory) {
-  const int frames = full_run() ? 1000 : is_brief() ? 10 : 100;
+  // The counters are exact, so a short run shows a leak too. Vulkan on a CPU takes over 0.1 s a frame.
+  const int frames = full_run() ? 1000 : GetParam().driver == Route::hip ? 100 : 10;
   configure("Mode=offline");
   const std::string output = run(fmt::format(
       "width=32 height=24 textures=2 presents=0 save=0 frames=4 counters frames={} counters", frames));
@@ -168,7 +166,7 @@ TEST_P(EachRoute, AlternatingTexturesKeepHistoryAndMemory) {
 
 // The drivers never free an import, and no size is a common one.
 TEST_P(EachRoute, ManySizesEndAsAFreshRunDoes) {
-  const int count = is_brief() ? 5 : 20;  // and then the same again
+  constexpr int count = 20;  // and then the same again
   std::string sizes;
   for (int change = 0; change < count; ++change)
     sizes += fmt::format("width={} height={} frames=1 ", 21 + 2 * change, 11 + 2 * change);
