@@ -104,8 +104,15 @@ void WatchedCommands::execute(const WatchedCommands& secondary) {
   passes_.insert(passes_.end(), secondary.passes_.begin(), secondary.passes_.end());
 }
 
+hosts::KnownWork& WatchedCommands::known_of(const DepthImage& image) {
+  for (auto& [each, known] : known_work_) {
+    if (each == &image) return known;
+  }
+  return known_work_.emplace_back(&image, hosts::KnownWork{}).second;
+}
+
 hosts::KnownWork WatchedCommands::known_after(const OpenPass& pass) {
-  hosts::KnownWork known = known_work_[pass.view->image.get()];
+  hosts::KnownWork known = known_of(*pass.view->image);
   if (pass.facts.starts_anew) known.clear();
   known.in_all += work_;
   return known;
@@ -124,7 +131,7 @@ void WatchedCommands::close(const OpenPass& pass, std::shared_ptr<const DepthCop
   // OpenGL's rows go upward. Zink turns only the window's, with a negative height.
   facts.is_upside_down = finder_.is_zink && busiest_viewport_.height > 0;
   facts.copy = copy.get();
-  known_work_[pass.view->image.get()] = known_after(pass);
+  known_of(*pass.view->image) = known_after(pass);
   passes_.emplace_back(facts, pass.view->image, std::move(copy));
   work_ = work_before_viewport_ = busiest_work_ = 0;
 }
@@ -160,7 +167,7 @@ void WatchedCommands::clear_in_pass(float depth, const VkRect2D& area) {
 void WatchedCommands::clear(VkImage handle, float depth) {
   auto image = finder_.targets.images.find(handle);
   if (!image) return;
-  known_work_[image.get()].clear();
+  known_of(*image).clear();
   const hosts::DepthPass facts{image.get(), image->shape, true, direction_of(depth)};
   passes_.emplace_back(facts, std::move(image));
 }

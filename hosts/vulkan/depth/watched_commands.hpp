@@ -40,6 +40,7 @@ class WatchedCommands {
 
   OpenPass& open(std::shared_ptr<const DepthView> view, VkImageLayout layout, VkAttachmentLoadOp load,
                  float cleared_to, bool has_colour);
+  hosts::KnownWork& known_of(const DepthImage& image);
   [[nodiscard]] hosts::KnownWork known_after(const OpenPass& pass);
   [[nodiscard]] std::shared_ptr<const DepthCopy> copy_if_wanted(const OpenPass& pass);
   void close(const OpenPass& pass, std::shared_ptr<const DepthCopy> copy);
@@ -54,7 +55,7 @@ class WatchedCommands {
   std::optional<RenderPassStart> render_pass_;
   std::optional<RenderingStart> rendering_;
   std::vector<RecordedPass> passes_;
-  std::unordered_map<const DepthImage*, hosts::KnownWork> known_work_;
+  std::vector<std::pair<const DepthImage*, hosts::KnownWork>> known_work_;  // a map would allocate each frame
 
   VkViewport viewport_{}, busiest_viewport_{};
   std::uint64_t work_before_viewport_ = 0, busiest_work_ = 0;
