@@ -92,9 +92,8 @@ def main(arguments: list[str] | None = None) -> None:
     engine = Engine(options.program, options.model)
     try:
         with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-            world = held_back_world(options.views)
             for measure in [score_steadiness] if options.kind == "light" else [score_history, score_video]:
-                measure(engine, world, options.views)
+                measure(engine, held_back_world(options.views), options.views)
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         sys.exit(f"score: {error}")
 
