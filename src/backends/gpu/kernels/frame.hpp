@@ -7,6 +7,14 @@
 // One kernel for each frame stage: a thread a pixel, a wave a row of the group.
 namespace relume::gpu {
 
+#if defined(RELUME_FAMILY_HOPPER)
+// These wait for one load after another, so more waves are worth a spilled register.
+template <>
+inline constexpr int wave::least_groups<StageArguments<frame::FeatureStage>> = 8;
+template <>
+inline constexpr int wave::least_groups<StageArguments<frame::ComposeStage>> = 8;
+#endif
+
 // NOLINTBEGIN(bugprone-macro-parentheses): Stage is a type
 #define RELUME_STAGE_KERNEL(Stage, name)                                                           \
   RELUME_KERNEL(name, stage_group_width* stage_group_height, StageArguments<Stage>) {              \
