@@ -154,14 +154,18 @@ struct GlobalHeadsDesign {
   using Shared = NothingShared;
 };
 
+// Taking a page costs Hopper a third as many instructions as a tile of keys does.
+constexpr int key_tiles_in_page(Family family) { return family == Family::hopper ? 4 : 1; }
+
 // One global head's attention. Its pages are the keys and values that the kernel before it wrote.
 template <Family F>
 struct GlobalAttentionDesign {
   static constexpr Family family = F;
-  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 5, .slots = 8}, {.tiles = 2}, {}, {});
+  static constexpr Shape shape = by_family<Shape>(F, {.tiles = 5, .slots = 4}, {.tiles = 2}, {}, {});
   static constexpr bool streams_are_results = true;
+  static constexpr int page_tiles = key_tiles_in_page(F);
 
-  using Page = KeysAndValues<F>;
+  using Page = KeysAndValues<F>[page_tiles];
   static constexpr int page_bytes = largest_page<Page>();
   using Shared = NothingShared;
 };

@@ -33,12 +33,15 @@ RELUME_DEVICE void attend_globally(Team<GlobalAttention>& team, const NetworkArg
   value = static_cast<float>(-filler) * GlobalExponential::at_zero;
 
   Sums<head_width> sums{};
-  RELUME_ROLLED(int tile = 0; tile < maps.work.tiles; ++tile) {
+  RELUME_ROLLED(int first = 0; first < maps.work.tiles; first += GlobalAttention::page_tiles) {
     const auto& page = team.next_page<GlobalAttention::Page>();
-    const auto weights = exponentials<GlobalExponential>(product(queries, page.keys));
-    const PerToken share = token_sums(weights);
-    RELUME_UNROLLED(int row = 0; row < rows; ++row) denominator.of[row] += share.of[row];
-    sums = multiply_add(small_to_e4m3(weights), page.values, sums);
+    RELUME_UNROLLED(int tile = 0; tile < GlobalAttention::page_tiles; ++tile) {
+      if (tile > 0 && first + tile == maps.work.tiles) break;
+      const auto weights = exponentials<GlobalExponential>(product(queries, page[tile].keys));
+      const PerToken share = token_sums(weights);
+      RELUME_UNROLLED(int row = 0; row < rows; ++row) denominator.of[row] += share.of[row];
+      sums = multiply_add(small_to_e4m3(weights), page[tile].values, sums);
+    }
   }
   MapTile(maps.output, tokens).write(team.slice * head_width, to_e4m3(divide(sums, denominator)));
 }

@@ -4,6 +4,8 @@
 #include <limits>
 #include <utility>
 
+#include "backends/gpu/kernels/designs.hpp"
+
 namespace relume::gpu {
 namespace {
 
@@ -137,7 +139,8 @@ class StepLaunches {
     const Map y = scratch_map(step_.grid, channels);
     const Map queries = scratch_map(step_.grid, channels);
     const Map attended = hidden;
-    const auto head_bytes = static_cast<std::uint32_t>(tiles.count * kernel_for(Part::attention).page_bytes);
+    const int tile_bytes = kernel_for(Part::attention).page_bytes / key_tiles_in_page(gpu_.family());
+    const auto head_bytes = static_cast<std::uint32_t>(tiles.count * tile_bytes);
     std::uint8_t* keys_and_values = scratch(std::size_t{head_bytes} * step_.block.heads());
 
     add(Part::expand, tiles, {.input = input_, .output = hidden, .inputs = channels, .activates = true});
