@@ -66,6 +66,7 @@ TEST(CudaHeader, ConstantsAgree) {
   EXPECT_SAME_VALUE(cuda::DeviceAttribute::minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
   EXPECT_SAME_VALUE(cuda::largest_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_SAME_VALUE(cuda::capture_on_this_thread, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  EXPECT_SAME_VALUE(cuda::cluster_dimension, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
   EXPECT_SAME_VALUE(cuda::programmatic_stream_serialization,
                     CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
 }

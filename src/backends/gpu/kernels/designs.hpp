@@ -51,10 +51,11 @@ struct DenseDesign {
   using Shared = KeysAndValues<F>;
 };
 
+// At 256 channels, windows only just outnumber Hopper's multiprocessors. Pairs share them out in halves.
 constexpr Shape grouped_shape(Family family, int channels) {
   const Shape hopper = channels == 64    ? Shape{.tiles = 7, .slots = 8, .resident = true}
                        : channels == 128 ? Shape{.tiles = 5, .slots = 4}
-                                         : Shape{.teams = 2, .tiles = 2, .slots = 2};
+                                         : Shape{.teams = 2, .tiles = 4, .slots = 2, .paired = true};
   const Shape two_heads_a_team{.teams = channels / 64};
   const Shape at_most_four_teams{.teams = channels == 256 ? 4 : channels / 32};
   if (family == Family::rdna4 || is_nvidia_through_vulkan(family)) return {.teams = channels / 32};
@@ -86,7 +87,7 @@ struct GroupedDesign {
   struct Shared {
     ExchangeBuffer<F, Channels> stream;  // the block's input, then the result of the feed-forward part
     ExchangeBuffer<F, Channels> branch;  // the groups' outputs, then the heads'
-    KeysAndValues<F> heads[shape.teams];
+    KeysAndValues<F> heads[shape.teams_in_group()];
   };
 };
 

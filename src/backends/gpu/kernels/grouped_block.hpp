@@ -21,12 +21,12 @@ class GroupedBlock {
 
   RELUME_DEVICE void run() {
     team_.wait_for_input();
-    stream_.write(first_,
-                  maps_.skip.bytes != nullptr ? merge() : MapTile(maps_.input, tokens_).read<slice>(first_));
+    const bool merges = maps_.skip.bytes != nullptr;
+    stream_.write(team_, first_, merges ? merge() : MapTile(maps_.input, tokens_).read<slice>(first_));
     team_.sync_tile();
     run_groups();
     team_.sync_tile();
-    stream_.write(first_, to_e4m3(join_branch()));
+    stream_.write(team_, first_, to_e4m3(join_branch()));
     team_.sync_tile();
     run_heads();
     team_.sync_tile();
@@ -53,16 +53,18 @@ class GroupedBlock {
     const auto x = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += 32) {
       const auto& page = team_.template next_page<typename Design::GroupPage>();
-      branch_.write(first_ + channel, to_e4m3(feed_forward<part>(x, page, Sums<32>{})));
+      const auto group = feed_forward<part>(x, page, Sums<32>{});
+      branch_.write(team_, first_ + channel, to_e4m3(group));
     }
   }
 
   RELUME_DEVICE void run_heads() {
     const auto y = hold<Channels>(stream_);
+    auto& window = team_.memory().heads[Design::shape.paired ? 0 : team_.index];
     RELUME_ROLLED(int channel = 0; channel < slice; channel += head_width) {
       const auto& page = team_.template next_page<typename Design::HeadPage>();
-      branch_.write(first_ + channel, window_attention(team_, product(y, page.qkv), page.attention,
-                                                       team_.memory().heads[team_.index]));
+      const auto attended = window_attention(team_, product(y, page.qkv), page.attention, window);
+      branch_.write(team_, first_ + channel, attended);
     }
   }
 
@@ -72,7 +74,7 @@ class GroupedBlock {
   }
 
   RELUME_DEVICE void go_down(const Sums<slice>& raw) {
-    stream_.write(first_, pool(raw, tokens_));
+    stream_.write(team_, first_, pool(raw, tokens_));
     team_.sync_tile();
     const auto next_level = CoarseTile::to_write(maps_.pooled, tokens_);
     RELUME_ROLLED(int channel = 0; channel < 2 * slice; channel += slice) {

@@ -37,7 +37,7 @@ int tiles_per_group(const Shape& shape, int tiles, int groups) {
 
 Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, int tiles) {
   const bool hopper = gpu.family() == Family::hopper;
-  const int columns = kernel.slices / kernel.form.shape.teams;
+  const int columns = kernel.slices / kernel.form.shape.teams_in_group();
   int group_tiles = kernel.form.shape.tiles;
   int groups = divide_up(tiles, group_tiles);
   if (hopper) {
@@ -48,7 +48,8 @@ Launch make_launch(const Gpu& gpu, const PackedKernel& kernel, Kernel function, 
           .groups = {groups, columns},
           .threads = group_tiles * kernel.form.threads_per_tile + kernel.copying_threads,
           .argument_bytes = sizeof(NetworkArguments),
-          .starts_early = hopper};
+          .starts_early = hopper,
+          .paired = kernel.form.shape.paired};
 }
 
 // Without an arena, it only finds how much scratch the step takes.

@@ -75,7 +75,9 @@ using ExecutableGraph = struct OpaqueExecutableGraph*;
 enum class DeviceAttribute : int { multiprocessors = 16, integrated = 18, major = 75, minor = 76 };
 inline constexpr int largest_dynamic_shared_bytes = 8;  // an attribute of a function
 inline constexpr int capture_on_this_thread = 1;
-inline constexpr int programmatic_stream_serialization = 6;  // an attribute of a launch
+// Attributes of a launch.
+inline constexpr int cluster_dimension = 4;
+inline constexpr int programmatic_stream_serialization = 6;
 
 struct UpdateResult {
   int cause;

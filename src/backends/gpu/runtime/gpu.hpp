@@ -41,6 +41,7 @@ struct Launch {
   std::size_t argument_bytes;
   // The kernel waits for its predecessor by itself, so it may start early. Only Hopper's kernels do.
   bool starts_early = false;
+  bool paired = false;  // each column of the grid is a cluster of two
 };
 
 // Launches that any queue can send with one call.

@@ -142,15 +142,18 @@ class StreamQueue final : public GpuQueue {
   }
 
   abi::Status launch_on_cuda(const Launch& launch) {
-    abi::cuda::LaunchAttribute early{abi::cuda::programmatic_stream_serialization, {1}};
+    abi::cuda::LaunchAttribute attributes[2];
+    unsigned count = 0;
+    if (launch.starts_early) attributes[count++] = {abi::cuda::programmatic_stream_serialization, {1}};
+    if (launch.paired) attributes[count++] = {abi::cuda::cluster_dimension, {1, 2, 1}};
     const abi::cuda::LaunchConfiguration configuration{
         .groups = {static_cast<unsigned>(launch.groups.width), static_cast<unsigned>(launch.groups.height),
                    1},
         .threads = {static_cast<unsigned>(launch.threads), 1, 1},
         .shared_bytes = static_cast<unsigned>(launch.kernel.dynamic_shared_bytes),
         .stream = stream(),
-        .attributes = launch.starts_early ? &early : nullptr,
-        .attribute_count = launch.starts_early ? 1U : 0U};
+        .attributes = attributes,
+        .attribute_count = count};
     void* arguments[] = {const_cast<void*>(launch.arguments)};
     return context_->attempt(driver_.cuda.launch, &configuration, launch.kernel.function, arguments, nullptr);
   }

@@ -68,6 +68,8 @@ class Team {
     return *page;
   }
 
+  RELUME_DEVICE static void hand_over(Words<4>* place, const Words<4>& value) { *place = value; }
+
   RELUME_DEVICE void sync_tile() const {
     if (Design::shape.teams > 1) sync_workgroup();
   }

@@ -20,17 +20,17 @@ class Exchange {
   RELUME_DEVICE explicit Exchange(ExchangeBuffer<family, Channels>& buffer)
       : own_(reinterpret_cast<Words<4>*>(buffer.bytes) + team_thread()) {}
 
-  template <int Count>
-  RELUME_DEVICE void write(int first_channel, const Codes<Count>& codes) const {
+  template <class Design, int Count>
+  RELUME_DEVICE void write(Team<Design>& team, int first_channel, const Codes<Count>& codes) const {
     for_each_cell<Count>([&](int chunk, int cell) {
       const Operand* runs = codes.runs[chunk] + cell * cell_tokens;
       Words<4>* first = place(first_channel, chunk, cell);
       if constexpr (pieces == 1) {
-        *first = to_byte_cell(runs);
+        team.hand_over(first, to_byte_cell(runs));
       } else {
         const auto halves = bits_as<TwoPieces>(join_cell(runs));
-        first[0] = halves.first;
-        first[team_threads] = halves.second;
+        team.hand_over(first, halves.first);
+        team.hand_over(first + team_threads, halves.second);
       }
     });
   }

@@ -17,6 +17,9 @@ struct Shape {
   // The rest is Hopper's.
   int slots = 0;          // for each team's pages
   bool resident = false;  // the slots hold the whole stream, and the workgroup goes on from tile to tile
+  bool paired = false;    // a tile's two teams are in two workgroups, which form a cluster
+
+  [[nodiscard]] constexpr int teams_in_group() const { return paired ? 1 : teams; }
 };
 
 struct Work {
@@ -47,10 +50,13 @@ struct WorkgroupMemory {
 
 template <class Design>
 struct alignas(128) WorkgroupMemory<Design, true> {
-  std::uint8_t pages[Design::shape.teams][Design::shape.slots][Design::page_bytes];
+  static constexpr int teams = Design::shape.teams_in_group();
+
+  std::uint8_t pages[teams][Design::shape.slots][Design::page_bytes];
   typename Design::Shared tiles[Design::shape.tiles];
-  std::uint64_t filled[Design::shape.teams][Design::shape.slots];
-  std::uint64_t emptied[Design::shape.teams][Design::shape.slots];
+  std::uint64_t filled[teams][Design::shape.slots];
+  std::uint64_t emptied[teams][Design::shape.slots];
+  std::uint64_t received[Design::shape.tiles * Layout<Family::hopper>::team_waves][2];  // in a pair
 
   // Workgroups that start early go wherever there is room, and would pair up while other multiprocessors stay
   // idle. So each takes more than half of the shared memory.
@@ -59,7 +65,8 @@ struct alignas(128) WorkgroupMemory<Design, true> {
 };
 
 template <class Design>
-inline constexpr int threads_per_tile = Design::shape.teams * Layout<Design::family>::team_waves * wave_lanes;
+inline constexpr int threads_per_tile =
+    Design::shape.teams_in_group() * Layout<Design::family>::team_waves * wave_lanes;
 
 // One more wave refills the slots.
 template <class Design>
