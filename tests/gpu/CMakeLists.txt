@@ -27,6 +27,6 @@ if("sm_90" IN_LIST architectures AND RELUME_CLANG)
   endforeach()
 endif()
 
-relume_add_tests(gpu SOURCES families_test.cpp
+relume_add_tests(gpu SOURCES families_test.cpp overflow_test.cpp
                  LIBRARIES relume_accuracy_checks relume_gpu_launch relume_gpu_runtime)
 relume_embed_code_objects(test_gpu borrowed_code_objects ${code_objects})

@@ -37,6 +37,9 @@ struct NetworkArguments {
   int inputs;
   bool activates;
 
+  // Only on Hopper: no input can make a sum of the hidden layer overflow.
+  bool hidden_is_finite;
+
   // Only for `global_heads`: [head][tile].
   std::uint8_t* keys_and_values;
 };

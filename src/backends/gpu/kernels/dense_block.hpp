@@ -69,7 +69,7 @@ RELUME_DEVICE void dense_block(Team<Dense>& team, const NetworkArguments& maps) 
     };
     const auto x = enter_dense<entry>(window, weights);
     const auto y = feed_forward<hidden_part>(entry == Entry::plain ? window.map : to_e4m3(x), weights,
-                                             scale(x, weights.ffn_gain));
+                                             scale(x, weights.ffn_gain), maps.hidden_is_finite);
     const auto attended =
         window_attention(team, product(to_e4m3(y), weights.qkv), weights.attention, team.memory(), read_next);
     leave_dense<exit>(maps, window.tokens, weights,

@@ -17,6 +17,11 @@ constexpr Value by_family(Family family, Value hopper, Value nvidia, Value rdna3
 inline constexpr int hidden_width = 128;  // of one group of a dense or grouped block
 inline constexpr int head_columns = 3 * head_width;
 
+// Unguarded, the activation has one instruction fewer on the unit that bounds Hopper's narrow blocks.
+constexpr bool has_unguarded_activation(Family family, int channels) {
+  return family == Family::hopper && channels <= 64;
+}
+
 template <Family F>
 struct HeadConstants {
   Bias<F> bias;

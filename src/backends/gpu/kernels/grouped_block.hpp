@@ -53,7 +53,7 @@ class GroupedBlock {
     const auto x = hold<Channels>(stream_);
     RELUME_ROLLED(int channel = 0; channel < slice; channel += 32) {
       const auto& page = team_.template next_page<typename Design::GroupPage>();
-      const auto group = feed_forward<part>(x, page, Sums<32>{});
+      const auto group = feed_forward<part>(x, page, Sums<32>{}, maps_.hidden_is_finite);
       branch_.write(team_, first_ + channel, to_e4m3(group));
     }
   }

@@ -7,10 +7,11 @@
 namespace relume::gpu {
 
 // sums + activation(x expand) contract. The hidden layer lives in registers, a part at a time.
-template <int Part = hidden_at_a_time, class Input, class Weights, int Channels>
+template <int Part = hidden_at_a_time, Guard guard = Guard::against_overflow, class Input, class Weights,
+          int Channels>
 RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights, Sums<Channels> sums) {
   const auto add_part = [&](int first) {
-    const auto hidden = activate(product(x, outputs_of<Part>(weights.expand, first)));
+    const auto hidden = activate<guard>(product(x, outputs_of<Part>(weights.expand, first)));
     sums = multiply_add(to_e4m3<Overflow::above>(hidden), inputs_of<Part>(weights.contract, first), sums);
   };
   if constexpr (hidden_width <= 2 * Part) {
@@ -19,6 +20,16 @@ RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights
     RELUME_ROLLED(int first = 0; first < hidden_width; first += Part) add_part(first);
   }
   return sums;
+}
+
+// The same, without the activation's guard where that pays and the weights allow it.
+template <int Part, class Input, class Weights, int Channels>
+RELUME_DEVICE Sums<Channels> feed_forward(const Input& x, const Weights& weights, const Sums<Channels>& sums,
+                                          bool hidden_is_finite) {
+  if constexpr (has_unguarded_activation(family, decltype(weights.expand)::inputs)) {
+    if (hidden_is_finite) return feed_forward<Part, Guard::none>(x, weights, sums);
+  }
+  return feed_forward<Part>(x, weights, sums);
 }
 
 struct Head {

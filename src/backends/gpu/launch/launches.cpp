@@ -108,6 +108,7 @@ class StepLaunches {
       arguments.work = {weights + kernel.streams_offset, kernel.stream_bytes};
     arguments.work.tiles = tiles.count;
     arguments.tiling = tiles.tiling;
+    arguments.hidden_is_finite = kernel.hidden_is_finite;
     arguments.skip_gains = weights + kernel.gains_offset;
     // The gains of a skip follow the streams.
     const bool has_gains = kernel.gains_offset != 0 && arguments.skip.bytes != nullptr;

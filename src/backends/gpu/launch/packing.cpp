@@ -1,6 +1,7 @@
 #include "backends/gpu/launch/packing.hpp"
 
 #include <array>
+#include <cmath>
 #include <new>
 #include <utility>
 
@@ -11,6 +12,20 @@ namespace {
 
 constexpr std::array entry_names{"plain", "lift", "merge", "last_merge"};
 constexpr std::array exit_names{"plain", "pool", "down", "head"};
+
+// Whatever the inputs. The limit leaves room for the rounding of partial sums.
+bool sums_stay_finite(const Matrices<E4m3>& matrix) {
+  constexpr float limit = 65000;
+  for (int group = 0; group < matrix.groups; ++group) {
+    for (int output = 0; output < matrix.outputs; ++output) {
+      float largest = 0;
+      for (int input = 0; input < matrix.inputs; ++input)
+        largest += largest_e4m3 * std::abs(to_float(matrix.row(group, input)[output]));
+      if (largest > limit) return false;
+    }
+  }
+  return true;
+}
 
 // Writes each kernel's pages in the order in which its code takes them.
 template <Family F>
@@ -28,6 +43,8 @@ class BlockPacker {
       case BlockKind::global: global(); break;
       case BlockKind::merge_only: project(Part::whole, weights_.up, weights_.skip_gain); break;
     }
+    if (has_unguarded_activation(F, block_.channels))
+      packed_.kernels.front().hidden_is_finite = sums_stay_finite(weights_.expand);
     return std::move(packed_);
   }
 

@@ -22,6 +22,7 @@ struct PackedKernel {
   std::size_t streams_offset = 0;
   std::uint32_t stream_bytes = 0;
   std::size_t gains_offset = 0;
+  bool hidden_is_finite = false;
 };
 
 struct PackedBlock {

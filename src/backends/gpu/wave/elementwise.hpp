@@ -60,9 +60,16 @@ RELUME_DEVICE Sums<Channels> without_nan(const Sums<Channels>& sums) {
   return transform(sums, [](Pair value, int) { return without_nan(value); });
 }
 
-template <int Channels>
+// Unguarded, a sum that has overflowed downwards would give NaN.
+enum class Guard { none, against_overflow };
+
+template <Guard guard = Guard::against_overflow, int Channels>
 RELUME_DEVICE Sums<Channels> activate(const Sums<Channels>& sums) {
-  return transform(sums, [](Pair value, int) { return activation_of(value); });
+  if constexpr (guard == Guard::none) {
+    return transform(sums, [](auto value, int) { return activation(value); });
+  } else {
+    return transform(sums, [](Pair value, int) { return activation_of(value); });
+  }
 }
 
 template <class Form, int Channels>
