@@ -23,6 +23,8 @@ foreach(stage ${stages})
   relume_compile_shader(shaders ${CMAKE_MATCH_2} frame/stage.comp -DSTAGE=${CMAKE_MATCH_1})
 endforeach()
 
+relume_compile_shader(shaders prefetch network/prefetch.comp)
+
 set(layers plain nvidia_plain)
 if(RELUME_GLSLANG_VERSION VERSION_LESS 13)
   message(NOTICE "relume: leaving out Vulkan's half and E4M3 matrices, which need glslang 13 and 16; scripts/glslang fetches one")

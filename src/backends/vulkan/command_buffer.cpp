@@ -15,6 +15,9 @@ constexpr VkAccessFlags copy_access = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TR
 constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
 constexpr int most_groups = 65535;  // along one axis
 
+constexpr std::uint32_t prefetch_threads = 128, prefetch_reads = 16, prefetch_piece_bytes = 64;
+constexpr std::uint32_t prefetch_group_bytes = prefetch_threads * prefetch_reads * prefetch_piece_bytes;
+
 class Query final : public Timestamp {
  public:
   explicit Query(std::shared_ptr<Context> context) : context_(std::move(context)) {
@@ -65,7 +68,12 @@ std::unique_ptr<Timestamp> make_timestamp(std::shared_ptr<Context> context) {
   return std::make_unique<Query>(std::move(context));
 }
 
-// No shader prefetches, and without those fields the arguments just fit.
+PipelineForm prefetch_form() {
+  return {find_shader(embedded_shaders(), "prefetch"),
+          {prefetch_threads, prefetch_reads, prefetch_piece_bytes}};
+}
+
+// Prefetching has a shader of its own, and without those fields the arguments just fit.
 PushConstants push_constants_of(const gpu::NetworkArguments& arguments) {
   constexpr std::size_t gap = offsetof(gpu::Work, next_streams), rest = sizeof(gpu::Work);
   static_assert(gap + sizeof arguments - rest == sizeof(PushConstants));
@@ -138,6 +146,10 @@ void CommandBuffer::timestamp(Timestamp& timestamp) { static_cast<Query&>(timest
 void CommandBuffer::dispatch(VkPipeline pipeline, Bytes arguments, Size groups) {
   // After a copy of a stage's arguments, later copies to that slot must wait too.
   wait_before(shaders, (unfinished_ & copies) != 0 ? shader_access | copy_access : shader_access);
+  dispatch_beside(pipeline, arguments, groups);
+}
+
+void CommandBuffer::dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups) const {
   vk_.CmdBindPipeline(handle_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vk_.CmdPushConstants(handle_, resources_.pipelines->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        arguments.size(), arguments.data());
@@ -165,9 +177,19 @@ void CommandBuffer::run_stage(const StageCall& call) {
 }
 
 void CommandBuffer::launch(const gpu::Launch& launch) {
-  const auto arguments = push_constants_of(*static_cast<const gpu::NetworkArguments*>(launch.arguments));
-  dispatch(static_cast<VkPipeline>(launch.kernel.function), std::as_bytes(std::span(arguments)),
+  const auto& arguments = *static_cast<const gpu::NetworkArguments*>(launch.arguments);
+  const PushConstants constants = push_constants_of(arguments);
+  dispatch(static_cast<VkPipeline>(launch.kernel.function), std::as_bytes(std::span(constants)),
            launch.groups);
+
+  // It comes second, so that it takes only the room that the launch leaves.
+  const struct {
+    const std::uint8_t* weights;
+    std::uint64_t bytes;
+  } next{arguments.work.next_streams, arguments.work.next_bytes};
+  if (resources_.prefetch == VK_NULL_HANDLE || next.bytes < prefetch_group_bytes) return;
+  dispatch_beside(resources_.prefetch, std::as_bytes(std::span(&next, 1)),
+                  {static_cast<int>(divide_up(arguments.work.next_bytes, prefetch_group_bytes)), 1});
 }
 
 void CommandBuffer::launch(const gpu::Graph& /*graph*/) {

@@ -19,7 +19,10 @@ struct Resources {
   std::shared_ptr<Context> context;
   std::shared_ptr<Buffers> buffers;
   std::shared_ptr<Pipelines> pipelines;
+  VkPipeline prefetch = VK_NULL_HANDLE;  // where launches bring their successors' weights into the cache
 };
+
+PipelineForm prefetch_form();
 
 std::unique_ptr<Timestamp> make_timestamp(std::shared_ptr<Context> context);
 
@@ -52,6 +55,7 @@ class CommandBuffer final : public Commands, public gpu::Launcher, public Caller
   [[nodiscard]] const Resources& resources() const { return resources_; }
 
  private:
+  void dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups) const;
   void wait_before(VkPipelineStageFlags next_stage, VkAccessFlags next_access);
   void barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access) const;
 

@@ -10,6 +10,9 @@ namespace relume::vulkan::compute {
 VulkanGpu::VulkanGpu(Resources resources, DeviceInfo info, const WaveLayer& layer)
     : resources_(std::move(resources)), info_(std::move(info)), layer_(layer) {
   info_.architecture = name_of(layer.tier);
+  if (!is_nvidia_through_vulkan(layer.family)) return;
+  const PipelineForm prefetch = prefetch_form();
+  resources_.prefetch = resources_.pipelines->compile({&prefetch, 1}).front();
 }
 
 std::unique_ptr<Semaphore> VulkanGpu::import_semaphore(SemaphoreHandleType type, std::intptr_t handle) {
