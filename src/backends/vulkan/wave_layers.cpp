@@ -50,7 +50,7 @@ constexpr LaneLayout lavapipe{.side = 8,
 int input_teams(Family family, const gpu::KernelForm& kernel) {
   if (!is_nvidia_through_vulkan(family)) return 1;
   if (kernel.source == "project") return family == Family::nvidia_plain ? 4 : 2;
-  return kernel.source == "global_heads" ? 2 : 1;
+  return kernel.source.starts_with("global") || kernel.source == "split_groups" ? 2 : 1;
 }
 
 // As the shaders lay it out: a grouped block's buffers, a head's keys and values, or each

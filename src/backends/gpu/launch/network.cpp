@@ -10,6 +10,18 @@ constexpr int runs_before_update = 8;
 
 enum class Order { plain, device };
 
+// Vulkan's shaders for NVIDIA keep the bits of a word's four codes where two pairs of halves want them.
+std::uint32_t reorder_bits(std::uint32_t word, Order wanted) {
+  std::uint32_t result = 0;
+  for (int bit = 0; bit < 32; ++bit) {
+    const int pair = bit / 16, half = bit / 8 % 2, in_code = bit % 8;
+    int from = bit, to = 16 * half + (in_code == 7 ? 14 + pair : 7 * pair + in_code);
+    if (wanted == Order::plain) std::swap(from, to);
+    result |= (word >> from & 1) << to;
+  }
+  return result;
+}
+
 // Between [token][channel] and the device's planes. Maps of halves are alike in both.
 std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Family family, Order wanted) {
   std::vector<std::byte> result(values.begin(), values.end());
@@ -23,7 +35,10 @@ std::vector<std::byte> reorder(const Tensor& tensor, Bytes values, Family family
       std::size_t to = channel / chunk_channels * plane_bytes +
                        offset_in_plane(cell_tokens, token, channel % chunk_channels / run, channel % run / 4);
       if (wanted == Order::plain) std::swap(from, to);
-      std::memcpy(&result[to], &values[from], 4);
+      std::uint32_t word = 0;
+      std::memcpy(&word, &values[from], 4);
+      if (is_nvidia_through_vulkan(family)) word = reorder_bits(word, wanted);
+      std::memcpy(&result[to], &word, 4);
     }
   }
   return result;

@@ -11,6 +11,31 @@ spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [44
 
 // A loop over registers, which only constants can index.
 #define UNROLLED(index, count) [[unroll]] for (int index = 0; index < (count); ++index)
+// The same for up to four turns, in and around products. In shaders without matrices, NVIDIA's driver would leave
+// such loops rolled and their registers in memory.
+#if defined(FAMILY_nvidia_plain)
+#define WRITTEN_OUT(index, count, statement) \
+  {                                          \
+    int index = 0;                           \
+    {                                        \
+      statement;                             \
+    }                                        \
+    if (++index < (count)) {                 \
+      statement;                             \
+    }                                        \
+    if (++index < (count)) {                 \
+      statement;                             \
+    }                                        \
+    if (++index < (count)) {                 \
+      statement;                             \
+    }                                        \
+  }
+#else
+#define WRITTEN_OUT(index, count, statement) \
+  UNROLLED(index, count) {                   \
+    statement;                               \
+  }
+#endif
 // Unrolling these would let the compiler hoist loads until the registers run out.
 #define ROLLED(index, count) [[dont_unroll]] for (uint index = 0; index < uint(count); ++index)
 

@@ -22,7 +22,7 @@ Sums enter(Tokens tokens, Page weights) {
   const MapTile below = merged_tile(tokens);
   Sums x = scale(read(tile_of(skip_map, tokens), 0), weights.skip_gain);
   if (entry == entry_last_merge) return add(x, scale(read_coarse(below, 0), weights.up_gain));
-  UNROLLED(chunk, 2) x = multiply_add(read_coarse(below, chunk), nth(weights.way_in, chunk), x);
+  WRITTEN_OUT(chunk, 2, x = multiply_add(read_coarse(below, chunk), nth(weights.way_in, chunk), x));
   return x;
 }
 
@@ -37,7 +37,8 @@ void leave(Tokens tokens, Page weights, Sums raw) {
   if (exit == exit_pool) {
     write_coarse(pooled_tile(tokens), 0, pooled);
   } else {
-    UNROLLED(chunk, 2) write_coarse(pooled_tile(tokens), chunk, to_e4m3(product(pooled, nth(weights.way_out, chunk))));
+    WRITTEN_OUT(chunk, 2,
+                write_coarse(pooled_tile(tokens), chunk, to_e4m3(product(pooled, nth(weights.way_out, chunk)))));
   }
 }
 
@@ -55,17 +56,19 @@ void main() {
     y = enter(tokens, weights);
     x = to_e4m3(y);
   }
-  y = scale(y, weights.ffn_gain);
+  // If the loop's sums began as the skip, NVIDIA's driver would repack them in every turn.
+  Sums branch = zeros();
   ROLLED(turn, hidden_chunks / unrolled_hidden_chunks)
     UNROLLED(step, unrolled_hidden_chunks) {
       const uint part = turn * unrolled_hidden_chunks + step;
       const Codes hidden = activated_to_e4m3(product(x, nth(weights.expand, part)));
-      y = multiply_add(hidden, nth(weights.contract, part), y);
+      branch = multiply_add(hidden, nth(weights.contract, part), branch);
     }
+  y = add_scaled(branch, y, weights.ffn_gain);
 
   const Codes rounded = to_e4m3(y);
   Sums qkv[3];
-  UNROLLED(part, 3) qkv[part] = product(rounded, nth(weights.qkv, part));
+  WRITTEN_OUT(part, 3, qkv[part] = product(rounded, nth(weights.qkv, part)));
   const Codes attended = window_attention(qkv, weights.attention, team);
   leave(tokens, weights, multiply_add(attended, weights.projection, scale(y, weights.attention_gain)));
 }

@@ -15,7 +15,7 @@ void main() {
   const Square matrix = take_squares(weights, 3 * 1024 / 32);
   Sums qkv[3] = {zeros(), zeros(), zeros()};
   const uint count = 1024 / 32 / input_teams;
-  ADD_MAP_PRODUCTS(qkv, 3, y, team.share * count, count, matrix, 1)
+  ADD_MAP_PRODUCTS(qkv, 3, y, team.share * count, count, matrix)
   UNROLLED(part, 3) qkv[part] = sum_across_teams(qkv[part], team);
   const Head head = make_head(qkv, global_query_scale * uintBitsToFloat(load_fixed4(weights)));
   if (team.share != 0) return;

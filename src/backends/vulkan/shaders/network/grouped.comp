@@ -12,6 +12,9 @@ const int hidden_at_a_time = 2;
 // The block's input, then the result of the feed-forward part; the groups' outputs, then the heads'.
 const uint stream = 0, branch = has_one_buffer ? 0 : chunks * exchanged_chunk_words;
 
+#define ADD_EXCHANGED_PRODUCTS(sums, outputs, buffer, matrix, matrix_outputs) \
+  ADD_PRODUCTS_OF(Exchanged, sums, outputs, exchanged(buffer, chunk), chunks, matrix, matrix_outputs)
+
 Tokens tokens;
 Address weights;
 uint first;  // of the team's chunks
@@ -53,14 +56,9 @@ void run_groups() {
     Sums sums = zeros();
     ROLLED(turn, hidden_chunks / hidden_at_a_time) {
       Sums hidden[hidden_at_a_time] = {zeros(), zeros()};
-      ROLLED(chunk, chunks) {
-        const Codes x = take_over(stream, chunk);
-        const Square columns = nth(expand, chunk * hidden_chunks + turn * hidden_at_a_time);
-        UNROLLED(part, hidden_at_a_time) hidden[part] = multiply_add(x, nth(columns, part), hidden[part]);
-      }
-      UNROLLED(part, hidden_at_a_time) {
-        sums = multiply_add(activated_to_e4m3(hidden[part]), nth(nth(contract, turn * hidden_at_a_time), part), sums);
-      }
+      const Square columns = nth(expand, turn * hidden_at_a_time), lines = nth(contract, turn * hidden_at_a_time);
+      ADD_EXCHANGED_PRODUCTS(hidden, hidden_at_a_time, stream, columns, hidden_chunks)
+      WRITTEN_OUT(part, hidden_at_a_time, sums = multiply_add(activated_to_e4m3(hidden[part]), nth(lines, part), sums));
     }
     leave_stream();
     hand_over(branch, first + group, to_e4m3(sums));
@@ -75,7 +73,7 @@ void run_heads() {
   ROLLED(head, own_chunks) {
     const Square matrix = take_squares(weights, 3 * chunks);
     Sums qkv[3] = {zeros(), zeros(), zeros()};
-    ADD_PRODUCTS(qkv, 3, take_over(stream, chunk), chunks, matrix)
+    ADD_EXCHANGED_PRODUCTS(qkv, 3, stream, matrix, 3)
     leave_stream();
     earlier = latest;
     latest = window_attention(qkv, take_bytes(weights, head_constants_bytes), room, holds_both);
@@ -89,7 +87,7 @@ void join_branch(out Sums sums[2]) {
   const Square matrix = take_squares(weights, chunks * own_chunks);
   UNROLLED(part, own_chunks)
     sums[part] = scale(has_one_buffer ? kept_skip : take_over(stream, first + part), take_bytes(weights, gain_bytes));
-  ADD_PRODUCTS(sums, own_chunks, take_over(branch, chunk), chunks, matrix)
+  ADD_EXCHANGED_PRODUCTS(sums, own_chunks, branch, matrix, own_chunks)
 }
 
 void go_down(Sums raw[2]) {
@@ -100,7 +98,7 @@ void go_down(Sums raw[2]) {
     const Square down = take_squares(weights, chunks * own_chunks);
     take_bytes(weights, own_chunks * gain_bytes);
     Sums sums[2] = {zeros(), zeros()};
-    ADD_PRODUCTS(sums, own_chunks, take_over(stream, chunk), chunks, down)
+    ADD_EXCHANGED_PRODUCTS(sums, own_chunks, stream, down, own_chunks)
     UNROLLED(part, own_chunks)
       write_coarse(pooled_tile(tokens), 2 * first + page * own_chunks + part, to_e4m3(sums[part]));
   }

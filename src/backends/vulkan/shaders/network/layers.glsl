@@ -23,24 +23,31 @@ Address take_bytes(inout Address stream, uint bytes) {
 
 Square take_squares(inout Address stream, uint count) { return square_at(take_bytes(stream, count * square_bytes)); }
 
-// sums[0 to outputs) += input times a matrix, where `input` is an expression in `chunk`.
-#define ADD_PRODUCTS(sums, outputs, input, input_chunks, matrix)                           \
-  ROLLED(chunk, input_chunks) {                                                            \
-    const Codes left = input;                                                              \
-    const Square right = nth(matrix, chunk * (outputs));                                   \
-    UNROLLED(part, outputs) sums[part] = multiply_add(left, nth(right, part), sums[part]); \
+// sums[0 to outputs) += input times the first columns of a matrix. `input` is an expression in `chunk`.
+#define ADD_PRODUCTS_OF(Input, sums, outputs, input, input_chunks, matrix, matrix_outputs)     \
+  ROLLED(chunk, input_chunks) {                                                                \
+    const Input left = input;                                                                  \
+    const Square right = nth(matrix, chunk * (matrix_outputs));                                \
+    WRITTEN_OUT(part, outputs, sums[part] = multiply_add(left, nth(right, part), sums[part])); \
   }
+#define ADD_PRODUCTS(sums, outputs, input, input_chunks, matrix) \
+  ADD_PRODUCTS_OF(Codes, sums, outputs, input, input_chunks, matrix, outputs)
 
-// The same for a map's chunks from `first` on. These kernels have too few waves to hide a load behind, so where
-// squares fit in registers, each of one or two slots is refilled as soon as it has served.
+// The same for a map's chunks from `first` on.
+#define ADD_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix) \
+  ADD_PRODUCTS(sums, outputs, read(tile, first + chunk), count, nth(matrix, (first) * (outputs)))
+
+// With only two outputs, there are too few products to hide a load behind. So where squares fit in registers, each
+// of two slots is refilled as soon as it has served.
 #ifdef FETCHES_SQUARES
 #define FILL_SLOT(chunk, outputs, tile, matrix) \
   left[slot] = read_bytes(tile, chunk);         \
   UNROLLED(part, outputs) right[slot][part] = fetch(nth(matrix, (chunk) * (outputs) + part));
-#define ADD_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix, slots)                        \
+#define ADD_NARROW_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix)                        \
   {                                                                                               \
+    const int slots = 2;                                                                          \
     Bytes left[slots];                                                                            \
-    Fetched right[slots][3];                                                                      \
+    Fetched right[slots][2];                                                                      \
     UNROLLED(slot, slots) {                                                                       \
       FILL_SLOT(first + slot, outputs, tile, matrix)                                              \
     }                                                                                             \
@@ -53,8 +60,7 @@ Square take_squares(inout Address stream, uint count) { return square_at(take_by
   }
 const int unrolled_hidden_chunks = 2;
 #else
-#define ADD_MAP_PRODUCTS(sums, outputs, tile, first, count, matrix, slots) \
-  ADD_PRODUCTS(sums, outputs, read(tile, first + chunk), count, nth(matrix, (first) * (outputs)))
+#define ADD_NARROW_MAP_PRODUCTS ADD_MAP_PRODUCTS
 const int unrolled_hidden_chunks = 1;
 #endif
 
@@ -70,6 +76,19 @@ Sums sum_across_teams(Sums sums, Team team) {
   sums = zeros();
   UNROLLED(share, input_teams) EACH_PAIR sums.at[row][pair] += unpackFloat2x16(SHARED_PAIR(share));
 #endif
+  return sums;
+}
+
+PerToken sum_across_teams(PerToken sums, Team team) {
+  if (input_teams == 1) return sums;
+#define SHARED_NUMBER(share) shared_memory[((share) * rows + row) * TEAM_THREADS + team_thread()]
+  barrier();
+  UNROLLED(row, rows) SHARED_NUMBER(team.share) = floatBitsToUint(sums.of[row]);
+  barrier();
+  UNROLLED(row, rows) {
+    sums.of[row] = 0;
+    UNROLLED(share, input_teams) sums.of[row] += uintBitsToFloat(SHARED_NUMBER(share));
+  }
   return sums;
 }
 
@@ -90,9 +109,9 @@ Codes window_attention(Sums qkv[3], Address constants, Square room, bool holds_b
   if (holds_both) scatter_values(values, head.values);
   barrier();
   Sums weights[2];
-  UNROLLED(part, 2) {
+  WRITTEN_OUT(part, 2, {
     weights[part] = exponentials(multiply_add(head.queries, nth(keys, part), load_bias(constants, part)), window_form);
-  }
+  });
   if (!holds_both) {
     barrier();
     scatter_values(values, head.values);
@@ -100,7 +119,8 @@ Codes window_attention(Sums qkv[3], Address constants, Square room, bool holds_b
   }
   const PerToken total = token_sums(weights[0], weights[1]);
   Sums attended = zeros();
-  UNROLLED(part, 2) attended = multiply_add(small_to_e4m3(divide(weights[part], total)), nth(values, part), attended);
+  WRITTEN_OUT(part, 2,
+              attended = multiply_add(small_to_e4m3(divide(weights[part], total)), nth(values, part), attended));
   return to_e4m3(attended);
 }
 

@@ -23,7 +23,7 @@ void main() {
   if (merges) {
     ADD_PRODUCTS(sums, own_chunks, read_coarse(x, from + chunk), count, nth(matrix, from * own_chunks))
   } else {
-    ADD_MAP_PRODUCTS(sums, own_chunks, x, from, count, matrix, 2)
+    ADD_NARROW_MAP_PRODUCTS(sums, own_chunks, x, from, count, matrix)
   }
 
   UNROLLED(part, own_chunks) {

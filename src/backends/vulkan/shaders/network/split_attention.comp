@@ -11,6 +11,6 @@ void main() {
 
   const Square matrix = take_squares(weights, 3 * 512 / 32);
   Sums qkv[3] = {zeros(), zeros(), zeros()};
-  ADD_MAP_PRODUCTS(qkv, 3, y, 0, 512 / 32, matrix, 1)
+  ADD_MAP_PRODUCTS(qkv, 3, y, 0, 512 / 32, matrix)
   write(tile_of(output_map, tokens), team.slice, window_attention(qkv, weights, team));
 }

@@ -11,11 +11,14 @@ void main() {
 
   const Square mix = take_squares(weights, 2 * 512 / 32);
   Sums sums[2] = {zeros(), zeros()};
-  ADD_MAP_PRODUCTS(sums, 2, x, 0, 512 / 32, mix, 2)
-  const Codes mixed[2] = {to_e4m3(sums[0]), to_e4m3(sums[1])};
+  const uint count = 512 / 32 / input_teams;
+  ADD_NARROW_MAP_PRODUCTS(sums, 2, x, team.share * count, count, mix)
+  const Codes mixed[2] = {to_e4m3(sum_across_teams(sums[0], team)), to_e4m3(sum_across_teams(sums[1], team))};
 
+  // Two teams take a page each.
   sums = Sums[](zeros(), zeros());
-  ROLLED(page, 2) {
+  take_squares(weights, team.share * 4 * hidden_chunks);
+  ROLLED(page, 2 / input_teams) {
     const Square expand = take_squares(weights, 2 * hidden_chunks), contract = take_squares(weights, 2 * hidden_chunks);
     ROLLED(turn, hidden_chunks / unrolled_hidden_chunks)
       UNROLLED(step, unrolled_hidden_chunks) {
@@ -23,8 +26,11 @@ void main() {
         const Square column = nth(expand, part), row = nth(contract, 2 * part);
         const Codes hidden =
             activated_to_e4m3(multiply_add(mixed[1], nth(column, hidden_chunks), product(mixed[0], column)));
-        UNROLLED(chunk, 2) sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]);
+        WRITTEN_OUT(chunk, 2, sums[chunk] = multiply_add(hidden, nth(row, chunk), sums[chunk]));
       }
   }
-  UNROLLED(chunk, 2) write(tile_of(output_map, tokens), 2 * team.slice + chunk, to_e4m3(sums[chunk]));
+  UNROLLED(chunk, 2) {
+    const Sums total = sum_across_teams(sums[chunk], team);
+    if (chunk % input_teams == team.share) write(tile_of(output_map, tokens), 2 * team.slice + chunk, to_e4m3(total));
+  }
 }

@@ -9,11 +9,13 @@ Halves to_halves(Sums sums) {
   return halves;
 }
 
-// And without infinities.
+// And without infinities. Halves can be bounded in pairs, but must be tested one by one.
 Sums without_nan(Sums sums) {
+  const Pair zero = Pair(0), largest = Pair(largest_half);
   EACH_PAIR {
     const Pair value = sums.at[row][pair];
-    sums.at[row][pair] = limit(mix(value, Pair(0), isnan(value)), Pair(-largest_half), Pair(largest_half));
+    sums.at[row][pair] = REAL_BYTES == 2 ? limit(value, zero, largest) + at_least(at_most(value, zero), -largest)
+                                         : limit(mix(value, zero, isnan(value)), -largest, largest);
   }
   return sums;
 }
@@ -40,6 +42,8 @@ const Exponential window_form = {23.0 / 512, 333.0 / 256, 1 + 32.0 / 1024, 1 + 5
 const Exponential global_form = {1467.0 / 16384, 875.0 / 512, 1 + 450.0 / 1024, 1 + 1001.0 / 1024, 4};
 const float global_exponential_of_zero = 43.0 / 512;
 
+const uint two_ones = 0x3C003C00u;
+
 Sums exponentials(Sums scores, Exponential form) {
   // Beside 8192, a float's last place is that of a half beside 1, so the multiply-add rounds as it should.
   // The shift turns the rest into the difference between the two formats' exponents.
@@ -48,7 +52,7 @@ Sums exponentials(Sums scores, Exponential form) {
     const Pair line = clamp(fma(scores.at[row][pair], Pair(form.slope), Pair(form.offset + moved)),
                             Pair(form.lowest + moved), Pair(form.highest + moved));
 #if REAL_BYTES == 2
-    scores.at[row][pair] = unpackFloat2x16((packFloat2x16(line) & 0x03FF03FFu) << form.shift);
+    scores.at[row][pair] = unpackFloat2x16((packFloat2x16(line) << form.shift) - (two_ones << form.shift));
 #else
     scores.at[row][pair] = uintBitsToFloat(floatBitsToUint(line) << 13 + form.shift);
 #endif
@@ -68,17 +72,31 @@ Pair pair_in(uvec4 piece, int pair) {
 
 const int gain_bytes = 32 * REAL_BYTES;  // of a chunk
 
-Sums scale(Sums sums, Address gains) {
+// The same for all tokens.
+Sums load_gains(Address gains) {
   gains += lane_run() * run_channels * REAL_BYTES;
+  Sums factors;
   UNROLLED(piece, run_pairs / piece_pairs) {
-    const uvec4 factors = load_fixed16(gains + 16 * piece);
+    const uvec4 values = load_fixed16(gains + 16 * piece);
     UNROLLED(row, rows)
-      UNROLLED(pair, piece_pairs) sums.at[row][piece * piece_pairs + pair] *= pair_in(factors, pair);
+      UNROLLED(pair, piece_pairs) factors.at[row][piece * piece_pairs + pair] = pair_in(values, pair);
   }
+  return factors;
+}
+
+Sums scale(Sums sums, Address gains) {
+  const Sums factors = load_gains(gains);
+  EACH_PAIR sums.at[row][pair] *= factors.at[row][pair];
   return sums;
 }
 
 Sums scale(Codes codes, Address gains) { return scale(to_sums(codes), gains); }
+
+Sums add_scaled(Sums sums, Sums others, Address gains) {
+  const Sums factors = load_gains(gains);
+  EACH_PAIR sums.at[row][pair] = fma(others.at[row][pair], factors.at[row][pair], sums.at[row][pair]);
+  return sums;
+}
 
 Sums add(Sums sums, Sums others) {
   EACH_PAIR sums.at[row][pair] += others.at[row][pair];

@@ -28,23 +28,39 @@ Sums to_sums(Codes codes) {
 }
 
 // Divided by 256, an E4M3 value has its code in bits 15 and 13 to 7 of the half, subnormals included.
+uint shrunk(uint halves) { return packFloat2x16(unpackFloat2x16(halves) * float16_t(1.0 / 256)); }
+uint grown(uint halves) { return packFloat2x16(unpackFloat2x16(halves) * 256.0hf); }
+
+// Between two pairs and a word of four codes.
+#if TOKEN_LANES == 4
+// Only these shaders read NVIDIA's maps. So the second pair's bits stay where they are, and the first's fill the gaps.
+uint to_word(uint first, uint second) {
+  return shrunk(second) | (shrunk(first) >> 7 & 0x007F007Fu) | (shrunk(first) >> 1 & 0x40004000u);
+}
+
+uvec2 from_word(uint word) {
+  return uvec2(grown(((word & 0x007F007Fu) << 7) + ((word & 0x40004000u) << 1)), grown(word & 0xBF80BF80u));
+}
+#else
 uint to_two_bytes(uint halves) {
-  const uint scaled = packFloat2x16(unpackFloat2x16(halves) * float16_t(1.0 / 256));
-  const uint high = scaled << 1 | (scaled & 0x80008000u);
+  const uint high = shrunk(halves) << 1 | (shrunk(halves) & 0x80008000u);
   return (high >> 8 & 0xFF) | (high >> 16 & 0xFF00);
 }
 
-// Of bytes 0 and 2. Adding a code's sign to it moves that up by one bit.
-f16vec2 from_even_bytes(uint word) {
-  return unpackFloat2x16((word & 0x00FF00FFu) + (word & 0x00800080u) << 7) * 256.0hf;
+uint to_word(uint first, uint second) { return to_two_bytes(first) | to_two_bytes(second) << 16; }
+
+// Adding a code's sign to it moves that up by one bit.
+uvec2 from_word(uint word) {
+  const f16vec2 even = unpackFloat2x16(grown((word & 0x00FF00FFu) + (word & 0x00800080u) << 7));
+  const f16vec2 odd = unpackFloat2x16(grown((word >> 1 & 0x3F803F80u) | (word & 0x80008000u)));
+  return uvec2(packFloat2x16(f16vec2(even.x, odd.x)), packFloat2x16(f16vec2(even.y, odd.y)));
 }
+#endif
 
 Bytes to_bytes(Codes codes) {
   Bytes bytes;
   UNROLLED(row, rows)
-    UNROLLED(word, run_byte_words) {
-      bytes.at[row][word] = to_two_bytes(codes.at[row][2 * word]) | to_two_bytes(codes.at[row][2 * word + 1]) << 16;
-    }
+    UNROLLED(word, run_byte_words) bytes.at[row][word] = to_word(codes.at[row][2 * word], codes.at[row][2 * word + 1]);
   return bytes;
 }
 
@@ -52,8 +68,9 @@ Codes from_bytes(Bytes bytes) {
   Codes codes;
   UNROLLED(row, rows)
     UNROLLED(word, run_byte_words) {
-      const f16vec2 even = from_even_bytes(bytes.at[row][word]), odd = from_even_bytes(bytes.at[row][word] >> 8);
-      UNROLLED(pair, 2) codes.at[row][2 * word + pair] = packFloat2x16(f16vec2(even[pair], odd[pair]));
+      const uvec2 pairs = from_word(bytes.at[row][word]);
+      codes.at[row][2 * word] = pairs.x;
+      codes.at[row][2 * word + 1] = pairs.y;
     }
   return codes;
 }

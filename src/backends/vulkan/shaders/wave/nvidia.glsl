@@ -10,29 +10,58 @@ uint code_offset(uint in_word, uint other) {
 
 uint hidden_zero();
 
-// Loads are the limit here, so each weight serves a lane's four tokens. Their inputs come from each of their
-// lanes in turn, and a pair holds the sums over even and odd inputs.
+// Words of two halves: the sums over even and over odd inputs, for each of a lane's channels and tokens.
+struct Products {
+  uvec4 of[run_channels];
+};
+
+uint fma_pairs(uint a, uint b, uint c) {
+  return packFloat2x16(fma(unpackFloat2x16(a), unpackFloat2x16(b), unpackFloat2x16(c)));
+}
+
+void add_channel(Halves run, uvec4 weights, inout uvec4 products) {
+  WRITTEN_OUT(pair, run_pairs,
+              WRITTEN_OUT(row, rows, products[row] = fma_pairs(run.at[row][pair], weights[pair], products[row])));
+}
+
+void add_run(Halves run, Square weights, inout Products products) {
+  WRITTEN_OUT(pair, run_pairs, {
+    add_channel(run, piece_of(weights, 8 * pair), products.of[2 * pair]);
+    add_channel(run, piece_of(weights, 8 * pair + 4), products.of[2 * pair + 1]);
+  });
+}
+
+Pair total_of(Products products, int row, int pair) {
+  const Pair first = unpackFloat2x16(products.of[2 * pair][row]),
+             second = unpackFloat2x16(products.of[2 * pair + 1][row]);
+  return Pair(first.x, second.x) + Pair(first.y, second.y);
+}
+
+// Has a whole square come into the L1 cache at once, where each turn would wait for its own quarter. Gives zero.
+uint touch(Square square) {
+  if (square.is_shared) return 0;
+  const Address own = square.address + 32 * lane();
+  return (load_fixed4(own) | load_fixed4(own + square_bytes / 2)) & hidden_zero();
+}
+
+// Each weight serves a lane's four tokens, whose inputs come a run at a time: `run` is an expression in `turn`.
+// The driver unrolls any loop whose length it knows, until it has no room left to unroll those over registers.
+#define ADD_RUNS(sums, run, right)                                                                                    \
+  const uint zero = touch(right);                                                                                     \
+  Products products;                                                                                                  \
+  WRITTEN_OUT(pair, run_pairs, products.of[2 * pair] = products.of[2 * pair + 1] = uvec4(0));                         \
+  ROLLED(turn, TOKEN_LANES + hidden_zero()) add_run(run, moved(moved(right, 16 * lane_run()), 512 * turn), products); \
+  products.of[0][0] |= zero;                                                                                          \
+  WRITTEN_OUT(row, rows, WRITTEN_OUT(pair, run_pairs, sums.at[row][pair] += total_of(products, row, pair)))
+
+Halves run_of(Halves halves, uint run) {
+  const uint owner = lane() - lane_run() + run;
+  WRITTEN_OUT(row, rows, WRITTEN_OUT(pair, run_pairs, halves.at[row][pair] = of_lane(halves.at[row][pair], owner)));
+  return halves;
+}
+
 Sums multiply_add(Halves left, Square right, Sums sums) {
-  Pair products[rows][run_channels];
-  UNROLLED(row, rows)
-    UNROLLED(channel, run_channels) products[row][channel] = Pair(0);
-  right = moved(right, 16 * lane_run());
-  // The driver unrolls any loop whose length it knows, until it has no room left to unroll those over registers.
-  ROLLED(turn, TOKEN_LANES + hidden_zero()) {
-    Halves run;
-    EACH_PAIR run.at[row][pair] = of_lane(left.at[row][pair], lane() - lane_run() + turn);
-    UNROLLED(channel, run_channels) {
-      const uvec4 weights = piece_of(moved(right, 512 * turn), 4 * channel);
-      EACH_PAIR {
-        products[row][channel] =
-            fma(unpackFloat2x16(run.at[row][pair]), unpackFloat2x16(weights[pair]), products[row][channel]);
-      }
-    }
-  }
-  EACH_PAIR {
-    const Pair first = products[row][2 * pair], second = products[row][2 * pair + 1];
-    sums.at[row][pair] += Pair(first.x, second.x) + Pair(first.y, second.y);
-  }
+  ADD_RUNS(sums, run_of(left, turn), right);
   return sums;
 }
 #else
