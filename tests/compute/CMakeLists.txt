@@ -3,8 +3,9 @@ if(NOT RELUME_HAS_VULKAN)
 endif()
 
 relume_add_tests(compute
-  SOURCES fixture.cpp cache_test.cpp features_test.cpp recorder_test.cpp stages_test.cpp tiers_test.cpp
-  LIBRARIES relume_accuracy_checks relume_pass_rig relume_vulkan
+  SOURCES fixture.cpp cache_test.cpp features_test.cpp recorder_test.cpp schedule_test.cpp stages_test.cpp
+          tiers_test.cpp
+  LIBRARIES relume_accuracy_checks relume_gpu_launch relume_pass_rig relume_vulkan
   PROPERTIES TIMEOUT 3600)
 
 foreach(subject lavapipe emulated_nvidia emulated_nvidia_plain emulated_rdna3 emulated_rdna4_halves emulated_rdna4 others)

@@ -82,6 +82,16 @@ TEST_P(WaveLayers, ShallowNetworks) {
   expect_topology_passes(*device, {{2}, 2, {2}}, {13, 43});
 }
 
+// A whole run follows the schedule, and one that goes step by step does not.
+TEST_P(WaveLayers, BlocksThatShareARound) {
+  if (!is_nvidia_through_vulkan(device->family())) GTEST_SKIP() << "only NVIDIA's blocks do";
+  SKIP_ON_SOFTWARE_UNLESS_FULL_RUN();
+  info.compute_units = 4;
+  const char* name = GetParam().layer;
+  device = untried(GetParam().is_emulated ? emulated(name) : layer_named(name));
+  expect_topology_passes(*device, {{1, 1, 1, 1}, 4, {1, 1, 1, 1}}, {16, 512});
+}
+
 TEST_P(WaveLayers, Probes) {
   SKIP_ON_SOFTWARE_UNLESS_FULL_RUN();
   expect_probe_passes(*device, Probe::saturation);

@@ -8,7 +8,7 @@ endif()
 
 add_library(relume_vulkan STATIC
   buffers.cpp command_buffer.cpp context.cpp device.cpp discovery.cpp features.cpp images.cpp pipeline_cache.cpp
-  pipelines.cpp queue.cpp shaders.cpp system.cpp trials.cpp wave_layers.cpp
+  pipelines.cpp queue.cpp schedule.cpp shaders.cpp system.cpp trials.cpp wave_layers.cpp
   $<IF:$<PLATFORM_ID:Windows>,imports_windows.cpp,imports_posix.cpp>)
 target_include_directories(relume_vulkan SYSTEM PUBLIC ${VULKAN_INCLUDE_DIR})
 target_link_libraries(relume_vulkan PUBLIC relume_plan PRIVATE relume_gpu_launch relume_reference relume_sha256)

@@ -13,7 +13,6 @@ constexpr VkPipelineStageFlags everything = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 constexpr VkAccessFlags shader_access = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT;
 constexpr VkAccessFlags copy_access = VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
 constexpr VkAccessFlags any_access = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
-constexpr int most_groups = 65535;  // along one axis
 
 constexpr std::uint32_t prefetch_threads = 128, prefetch_reads = 16, prefetch_piece_bytes = 64;
 constexpr std::uint32_t prefetch_group_bytes = prefetch_threads * prefetch_reads * prefetch_piece_bytes;
@@ -143,13 +142,18 @@ void CommandBuffer::fill(void* device, std::uint8_t value, std::size_t bytes) {
 
 void CommandBuffer::timestamp(Timestamp& timestamp) { static_cast<Query&>(timestamp).record(handle_); }
 
-void CommandBuffer::dispatch(VkPipeline pipeline, Bytes arguments, Size groups) {
-  // After a copy of a stage's arguments, later copies to that slot must wait too.
+// After a copy of a stage's arguments, later copies to that slot must wait too.
+void CommandBuffer::wait_before_shader() {
   wait_before(shaders, (unfinished_ & copies) != 0 ? shader_access | copy_access : shader_access);
+}
+
+void CommandBuffer::dispatch(VkPipeline pipeline, Bytes arguments, Size groups) {
+  wait_before_shader();
   dispatch_beside(pipeline, arguments, groups);
 }
 
-void CommandBuffer::dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups) const {
+void CommandBuffer::dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups) {
+  unfinished_ |= shaders;
   vk_.CmdBindPipeline(handle_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
   vk_.CmdPushConstants(handle_, resources_.pipelines->layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
                        arguments.size(), arguments.data());
@@ -176,24 +180,25 @@ void CommandBuffer::run_stage(const StageCall& call) {
             divide_up(call.extent.height, gpu::stage_group_height)});
 }
 
-void CommandBuffer::launch(const gpu::Launch& launch) {
-  const auto& arguments = *static_cast<const gpu::NetworkArguments*>(launch.arguments);
-  const PushConstants constants = push_constants_of(arguments);
-  dispatch(static_cast<VkPipeline>(launch.kernel.function), std::as_bytes(std::span(constants)),
-           launch.groups);
+void CommandBuffer::dispatch(const Dispatch& work) {
+  const PushConstants constants = push_constants_of(work.arguments);
+  if (work.waits) wait_before_shader();
+  dispatch_beside(static_cast<VkPipeline>(work.pipeline), std::as_bytes(std::span(constants)), work.groups);
 
   // It comes second, so that it takes only the room that the launch leaves.
   const struct {
     const std::uint8_t* weights;
     std::uint64_t bytes;
-  } next{arguments.work.next_streams, arguments.work.next_bytes};
+  } next{work.arguments.work.next_streams, work.arguments.work.next_bytes};
   if (resources_.prefetch == VK_NULL_HANDLE || next.bytes < prefetch_group_bytes) return;
   dispatch_beside(resources_.prefetch, std::as_bytes(std::span(&next, 1)),
-                  {static_cast<int>(divide_up(arguments.work.next_bytes, prefetch_group_bytes)), 1});
+                  {static_cast<int>(divide_up<std::uint64_t>(next.bytes, prefetch_group_bytes)), 1});
 }
 
-void CommandBuffer::launch(const gpu::Graph& /*graph*/) {
-  fail(Fault::invalid_argument, "the graph is of another device");
+void CommandBuffer::launch(const gpu::Launch& launch) { dispatch(whole(launch)); }
+
+void CommandBuffer::launch(const gpu::Graph& graph) {
+  for (const Dispatch& work : dispatches_of(graph)) dispatch(work);
 }
 
 }  // namespace relume::vulkan::compute

@@ -2,10 +2,9 @@
 
 #include <array>
 
-#include "backends/gpu/kernels/arguments.hpp"
-#include "backends/gpu/runtime/gpu.hpp"
 #include "backends/vulkan/buffers.hpp"
 #include "backends/vulkan/pipelines.hpp"
+#include "backends/vulkan/schedule.hpp"
 
 namespace relume::vulkan::compute {
 
@@ -49,13 +48,15 @@ class CommandBuffer final : public Commands, public gpu::Launcher, public Caller
   void copy(BufferPart to, BufferPart from, std::size_t bytes);
   void fill_words(void* device, std::uint32_t value, std::size_t bytes);
   void dispatch(VkPipeline pipeline, Bytes arguments, Size groups);
+  void dispatch(const Dispatch& work);
 
   // Orders a copy that the caller records next after all that came before.
   [[nodiscard]] VkCommandBuffer ready_for_copy();
   [[nodiscard]] const Resources& resources() const { return resources_; }
 
  private:
-  void dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups) const;
+  void dispatch_beside(VkPipeline pipeline, Bytes arguments, Size groups);
+  void wait_before_shader();
   void wait_before(VkPipelineStageFlags next_stage, VkAccessFlags next_access);
   void barrier(VkPipelineStageFlags from, VkPipelineStageFlags to, VkAccessFlags access) const;
 

@@ -25,6 +25,11 @@ std::unique_ptr<CallersCommands> VulkanGpu::make_callers_commands() {
   return std::make_unique<CommandBuffer>(resources_);
 }
 
+std::unique_ptr<gpu::Graph> VulkanGpu::make_graph(std::span<const gpu::Launch> launches) {
+  if (!is_nvidia_through_vulkan(layer_.family) || info_.compute_units == 0) return nullptr;
+  return std::make_unique<Schedule>(launches, info_.compute_units);
+}
+
 std::vector<gpu::Kernel> VulkanGpu::find_kernels(std::span<const gpu::KernelForm> forms) {
   std::vector<PipelineForm> pipelines;
   for (const gpu::KernelForm& form : forms)

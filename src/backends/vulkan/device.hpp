@@ -23,9 +23,7 @@ class VulkanGpu final : public gpu::Gpu, public std::enable_shared_from_this<Vul
   std::unique_ptr<Queue> make_queue() override;
   std::unique_ptr<CallersCommands> make_callers_commands() override;
   std::unique_ptr<Timestamp> make_timestamp() override { return compute::make_timestamp(resources_.context); }
-  std::unique_ptr<gpu::Graph> make_graph(std::span<const gpu::Launch> /*launches*/) override {
-    return nullptr;
-  }
+  std::unique_ptr<gpu::Graph> make_graph(std::span<const gpu::Launch> launches) override;
 
   void compile_stages(std::span<const char* const> kernels) override {
     resources_.pipelines->compile_stages(kernels);

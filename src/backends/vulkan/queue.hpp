@@ -24,7 +24,9 @@ class OwnQueue : public gpu::GpuQueue {
   void timestamp(Timestamp& timestamp) override { commands().timestamp(timestamp); }
   void run_stage(const StageCall& call) override { commands().run_stage(call); }
   void launch(const gpu::Launch& launch) override { commands().launch(launch); }
-  void launch(const gpu::Graph& graph) override { commands().launch(graph); }
+  void launch(const gpu::Graph& graph) override {
+    for (const Dispatch& work : dispatches_of(graph)) commands().dispatch(work);
+  }
 
   void upload(void* device, const void* host, std::size_t bytes) override;
   void download(void* host, const void* device, std::size_t bytes) override;

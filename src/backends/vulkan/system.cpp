@@ -39,6 +39,14 @@ std::uint32_t choose_family(const PhysicalDevice& gpu) {
   return std::ranges::min_element(families, {}, rank) - families.begin();
 }
 
+// Only NVIDIA's driver says.
+int multiprocessors_of(const PhysicalDevice& gpu) {
+  if (!has_extension(gpu.instance, gpu.handle, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME)) return 0;
+  const auto chip = gpu.properties<VkPhysicalDeviceShaderSMBuiltinsPropertiesNV>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
+  return static_cast<int>(chip.shaderSMCount);
+}
+
 }  // namespace
 
 std::vector<PhysicalDevice> physical_devices() {
@@ -76,6 +84,7 @@ DeviceInfo describe(const PhysicalDevice& gpu) {
       gpu.properties<VkPhysicalDeviceIDProperties>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES);
   info.uuid = std::to_array(ids.deviceUUID);
   if (ids.deviceLUIDValid != VK_FALSE) info.luid = std::to_array(ids.deviceLUID);
+  info.compute_units = multiprocessors_of(gpu);
   info.pci_address = pci_address_of(gpu.instance, gpu.handle);
   return info;
 }

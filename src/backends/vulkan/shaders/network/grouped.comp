@@ -104,9 +104,12 @@ void go_down(Sums raw[2]) {
   }
 }
 
+// A dispatch may have only the last few windows before `tiles`: see schedule.hpp.
+uint first_window() { return TOKEN_LANES == 4 && gl_NumWorkGroups.z == 1 ? tiles - gl_NumWorkGroups.x : 0; }
+
 void main() {
   const Team team = own_team();
-  tokens = tokens_of_window(team.tile);
+  tokens = tokens_of_window(first_window() + team.tile);
   weights = stream_of(team);
   first = team.index * own_chunks;
 
