@@ -101,18 +101,20 @@ def fit(trainer: Trainer, step: Callable[[], None], options: argparse.Namespace,
     if start >= deadline:
         raise ValueError(f"start-up took all of the {options.seconds:g} seconds")
     burst = 8 if trainer.tally.sums.is_cuda else 1
-    for report in range(1, REPORTS + 1):
-        steps_before = steps
-        while (progress := (time.monotonic() - start) / (deadline - start)) < report / REPORTS:
-            trainer.optimizer.rate.fill_(options.rate * schedule(progress))
-            for _ in range(burst):
-                step()
-            steps += burst
-            # Reading the tally also keeps the host's clock in step with the device.
-            if not trainer.tally.sums.isfinite().all():
-                raise ValueError("training diverged; try a lower --rate")
-        if steps > steps_before:
-            print(f"{time.monotonic() - start:4.0f} s {steps:6} steps  {trainer.tally.report()}", flush=True)
+    progress, reports = 0.0, 0
+    while reports < REPORTS:
+        trainer.optimizer.rate.fill_(options.rate * schedule(progress))
+        for _ in range(burst):
+            step()
+        steps += burst
+        # Reading the tally also keeps the host's clock in step with the device.
+        if not trainer.tally.sums.isfinite().all():
+            raise ValueError("training diverged; try a lower --rate")
+        seconds = time.monotonic() - start
+        progress = seconds / (deadline - start)
+        if (due := int(progress * REPORTS)) > reports:
+            reports = due
+            print(f"{seconds:4.0f} s {steps:6} steps  {trainer.tally.report()}", flush=True)
             save(trainer.model, options)
 
 

@@ -45,7 +45,9 @@ def test_history_filter_is_catmull_rom_without_corners() -> None:
 
 def test_motion_leads_to_the_previous_frame() -> None:
     world = held_back_world(2)
-    frames = draw(world, lively_views(world, 12, 32), 2, (32, 32), 13)
+    views = lively_views(world, 12, 32)
+    # Below a quarter of a pixel, aliasing would be most of the error.
+    frames = draw(world, views._replace(spin=8 * views.spin), 2, (32, 32), 13)
     truth, motion = frames.colour.movedim(2, -1), frames.motion[:, 1].movedim(1, -1)
 
     def error(vectors: torch.Tensor) -> float:
