@@ -210,6 +210,22 @@ TEST_F(Frames, AsyncLagsByOneJobAndNotAcrossACut) {
   EXPECT_THAT(log(), HasSubstr("mode async"));
 }
 
+// Ten frames go by during one job, which may be the first one's. Of the others, only the last is worth a job.
+TEST_F(Frames, AsyncStartsNoJobOnAFrameThatIsAlreadyOld) {
+  SKIP_WITHOUT_RADEON();
+  configure("Mode=async " + dumping);
+  play(
+      "share save=0 until=1 pause driver=FAULT=stall save=1 frames=10 driver=FAULT=none save=0 pause "
+      "frames=1");
+  int jobs_on_old_frames = 0;
+  for (const int job : dumped_jobs()) {
+    for (int number = 0; number < 9; ++number)
+      jobs_on_old_frames += psnr(frame(number).original, dumped_pixels("in", job)) == INFINITY ? 1 : 0;
+  }
+  EXPECT_LE(jobs_on_old_frames, 1);
+  EXPECT_GE(dumped_jobs().size(), 3);
+}
+
 TEST_F(Frames, OverlayTakesKeysAndMouseAndSaves) {
   configure(on_cpu + "BackBuffer=on Enabled=off ModelResolution=0.25 Mine=kept");
   // End; down to Intensity and left; a click on Style; up to the first row and Enter; End; Pause.

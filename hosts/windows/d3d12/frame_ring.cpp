@@ -251,7 +251,9 @@ void FrameRing::collect() {
       submitter_.leave_out(frame);
       return true;
     }
-    if (!frame.delivered || reached < frame.retired_at) return false;
+    if (reached < frame.retired_at) return false;
+    frame.borrowed.reset();
+    if (!frame.delivered) return false;
     if (frame.slot && !std::exchange(frame.noted, true)) note_outcome(frame);
     // A job that was given up may still be writing its slot.
     return frame.job == 0 || relume_pass_poll(frame.view->pass().get(), frame.job, nullptr) != RELUME_PENDING;

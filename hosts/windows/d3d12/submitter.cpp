@@ -7,8 +7,6 @@ void Submitter::take(const std::shared_ptr<FrameSlot>& frame) {
     frame->delivered = true;
     return;
   }
-  if (const auto previous = std::exchange(latest_, frame).lock())
-    previous->next_retired_at = frame->retired_at;
   worker_.post([this, frame] {
     deliver(*frame);
     frame->delivered = true;
@@ -23,10 +21,9 @@ relume_status Submitter::wait_for_capture(const FrameSlot& frame) const {
   const relume_sync& on_device = frame.frame.wait;
   if (on_device.flag_buffer != nullptr || on_device.semaphore != nullptr) return RELUME_OK;
   if (frame.view->mode() == RELUME_MODE_ASYNC) {
-    if (!wait_for(progress_, frame.retired_at, longest_gpu_wait)) return RELUME_TIMED_OUT;
-    // A pass that is slower than the game works on the newest frame, not on a queue of old ones.
-    const std::uint64_t next = frame.next_retired_at;
-    return next != 0 && progress_->GetCompletedValue() >= next ? RELUME_SKIPPED : RELUME_OK;
+    // A pass that is slower than the game goes on with a new frame, not with one that has waited for it.
+    if (frame.retired_at < progress_after_job_) return RELUME_SKIPPED;
+    return wait_for(progress_, frame.retired_at, longest_gpu_wait) ? RELUME_OK : RELUME_TIMED_OUT;
   }
   const auto is_captured = [&] { return recorder_.words(*frame.slot).captured == frame.token; };
   const auto is_over = [&] { return progress_->GetCompletedValue() >= frame.retired_at; };
@@ -42,7 +39,10 @@ void Submitter::deliver(FrameSlot& frame) {
   frame.frame.flags |= missed_flags_.exchange(0);
   if (status == RELUME_OK) status = relume_pass_submit(pass, &frame.frame, &frame.job);
   if (status != RELUME_OK) leave_out(frame);
-  if (status == RELUME_OK) status = relume_pass_wait(pass, frame.job, &frame.outcome.report);
+  if (status == RELUME_OK) {
+    status = relume_pass_wait(pass, frame.job, &frame.outcome.report);
+    progress_after_job_ = progress_->GetCompletedValue();
+  }
 
   if (status == RELUME_OK) return frame.storage->slots->mark_done(*frame.slot, frame.token);
   recorder_.words(*frame.slot).refused = frame.token;

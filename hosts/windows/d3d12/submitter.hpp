@@ -12,7 +12,7 @@ struct FrameSlot {
   std::shared_ptr<hosts::View> view;
   std::shared_ptr<Storage> storage;
   std::optional<int> slot;           // that it writes; an async frame that finds none free only applies
-  std::optional<Residual> borrowed;  // async: what it applies
+  std::optional<Residual> borrowed;  // async: what it applies, until its list has run
   std::uint32_t token = 0;
   std::uint64_t epoch = 0;  // a residual fits the frames of its own epoch
   relume_frame frame = relume_frame_init();
@@ -20,8 +20,7 @@ struct FrameSlot {
 
   const ID3D12CommandList* list = nullptr;  // only ever compared
   Clock::time_point recorded_at;
-  std::uint64_t retired_at = 0;                    // a value of the progress fence; 0 until it is submitted
-  std::atomic<std::uint64_t> next_retired_at = 0;  // the same of the next frame that has a slot
+  std::uint64_t retired_at = 0;  // a value of the progress fence; 0 until it is submitted
   bool noted = false;
 
   // The submitter's. Others read them once `delivered` is set.
@@ -45,7 +44,7 @@ class Submitter {
 
   const Recorder& recorder_;
   ID3D12Fence* progress_;
-  std::weak_ptr<FrameSlot> latest_;
+  std::uint64_t progress_after_job_ = 0;
   std::atomic<std::uint32_t> missed_flags_ = 0;
   Worker worker_;
 };

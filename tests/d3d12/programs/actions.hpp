@@ -5,6 +5,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "driver_standin.hpp"
 #include "fakes.hpp"
 #include "options.hpp"
 #include "scene.hpp"
@@ -88,6 +89,7 @@ inline void print_counters() {
   for (const char* driver : {"amdhip64_7.dll", "vulkan-1.dll"}) {
     if (const auto print = find<void()>(GetModuleHandleA(driver), "standin_print_counters")) print();
   }
+  if (driver::jobs > 0) fmt::print(" jobs {}", driver::jobs.load());  // of vkd3d_standin.hpp
   fmt::print("\n");
 }
 
@@ -110,6 +112,8 @@ bool act_as_any_game(const std::string& name, const std::string& value, HWND win
     repeat_until(value, [&] { return count_in("relume.log", "reloaded") > reloads; });
   } else if (name == "saved") {
     repeat_until(value, [&] { return count_in("relume.ini", value) > 0; });
+  } else if (name == "pause") {
+    Sleep(200);
   } else if (name == "counters") {
     print_counters();
   } else if (name == "driver") {  // a line of driver_standin.hpp, such as FAULT=mute

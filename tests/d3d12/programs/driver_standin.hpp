@@ -5,7 +5,8 @@
 //   GPU_STANDIN_MODEL    HIP's model; without it the head is a constant
 //   GPU_STANDIN_SLOW     "MILLISECONDS N": every Nth job takes so much longer
 //   GPU_STANDIN_FAULT    "launch", "import", "fence": those calls of HIP's fail; "submit": that of Vulkan's;
-//                        "flags": HIP's uploads never reach shared memory; "mute": kernels write nothing
+//                        "flags": HIP's uploads never reach shared memory; "mute": kernels write nothing;
+//                        "stall": set-up and jobs wait until the fault is taken away
 #pragma once
 
 #include <fmt/core.h>
@@ -20,6 +21,7 @@ namespace relume::test::driver {
 
 // Like some real drivers, they never free an import.
 inline std::atomic<long long> allocations, imports, imported_bytes;
+inline std::atomic<long long> jobs;  // that began while GPU_STANDIN_SLOW was set
 
 inline std::string setting(const char* name) {
   char text[1024] = {};
@@ -48,8 +50,12 @@ inline long long luid_of(int gpu) {
   return two_numbers("GPU_STANDIN_LUID").second + (is_games(gpu) ? 0 : 1 + gpu);
 }
 
+inline void stall() {
+  while (plays("stall")) Sleep(10);
+}
+
 inline void delay_job() {
-  static std::atomic<long long> jobs;
+  stall();
   if (const auto [delay, period] = two_numbers("GPU_STANDIN_SLOW"); delay > 0 && ++jobs % period == 0)
     Sleep(delay);
 }
@@ -61,8 +67,8 @@ inline void* pointer_in(HANDLE handle) {
 }
 
 inline void print_counters() {
-  fmt::print(" allocations {} imports {} imported_bytes {}", allocations.load(), imports.load(),
-             imported_bytes.load());
+  fmt::print(" allocations {} imports {} imported_bytes {} jobs {}", allocations.load(), imports.load(),
+             imported_bytes.load(), jobs.load());
   std::fflush(stdout);
 }
 

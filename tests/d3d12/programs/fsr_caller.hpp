@@ -12,10 +12,12 @@ int ffxDispatch(void** context, const void* description);
 
 namespace relume::test {
 
-inline frame::Texel scene_texel(int x, int y, int time) {
-  return frame::encode_colour(format_of(number("colour")),
-                              scene_colour(x, y, number("still") != 0 ? 0 : time),
-                              {0x80000000, 0x38000000, 0, 0x3F000000});
+inline Pixels paint_scene(Size size, int time) {
+  const frame::Format format = format_of(number("colour"));
+  if (number("still") != 0) time = 0;
+  return paint({.size = size, .pixel_bytes = pixel_bytes()}, [&](int x, int y) {
+    return frame::encode_colour(format, scene_colour(x, y, time), {0x80000000, 0x38000000, 0, 0x3F000000});
+  });
 }
 
 class FsrCaller {
@@ -57,24 +59,29 @@ class FsrCaller {
     const int share = number("dynamic") != 0 ? eighths[frame % std::size(eighths)] : 8;
     size_ = {largest_.width * share / 8, largest_.height * share / 8};
     frame_ = frame;
+    drawn_ = paint_scene(size_, frame + head_start_);
   }
 
-  [[nodiscard]] frame::Texel colour_at(int x, int y) const {
-    return scene_texel(x % size_.width, y % size_.height, frame_ + head_start_);
-  }
-
-  // The render size's colours, or tiles of them.
-  [[nodiscard]] Pixels colours(Size size) const {
-    return paint({.size = size, .pixel_bytes = pixel_bytes()}, [&](int x, int y) { return colour_at(x, y); });
+  // The upscaler's output without the pass.
+  [[nodiscard]] Pixels tiled() const {
+    const std::ptrdiff_t row_bytes = std::ssize(drawn_) / size_.height;
+    Pixels pixels;
+    for (int half_row = 0; half_row < 4 * size_.height; ++half_row) {
+      const auto row = drawn_.begin() + half_row / 2 % size_.height * row_bytes;
+      pixels.insert(pixels.end(), row, row + row_bytes);
+    }
+    return pixels;
   }
 
   static int motion_bytes() { return number("motion") == 34 ? 4 : 8; }
   [[nodiscard]] Pixels motions() const {
     const Size moving = motion_size(largest_);
-    return paint({.size = with_margin(moving), .pixel_bytes = motion_bytes()}, [&](int x, int) {
-      const float moved = x >= moving.width ? NAN : number("still") != 0 ? 0 : real("texel");
+    const auto encode = [](float moved) {
       return frame::Texel{number("motion") == 16 ? bits_as<unsigned>(moved) : to_half(moved).bits};
-    });
+    };
+    const frame::Texel inside = encode(number("still") != 0 ? 0 : real("texel")), outside = encode(NAN);
+    return paint({.size = with_margin(moving), .pixel_bytes = motion_bytes()},
+                 [&](int x, int) { return x < moving.width ? inside : outside; });
   }
 
   // `call` has the list and the textures.
@@ -100,6 +107,7 @@ class FsrCaller {
   const fsr::Interface& interface_;
   const Size largest_;
   Size size_;
+  Pixels drawn_;
 
  private:
   void create(HMODULE library, void*& context, unsigned flags) const {

@@ -168,7 +168,7 @@ class Game {
     for (UpscaledView& view : views_) view.call_with_foreign_textures();
     const Texture buffer{back_buffer(chain_->GetCurrentBackBufferIndex()), full_size(), pixel_bytes(),
                          D3D12_RESOURCE_STATE_PRESENT};
-    Picture picture{buffer.size, {}, paint(buffer, [&](int x, int y) { return scene_texel(x, y, frame_); })};
+    Picture picture{buffer.size, {}, paint_scene(buffer.size, frame_)};
     gpu().upload(buffer, picture.untouched);
     gpu().finish();
     present();

@@ -107,7 +107,6 @@ Status copy(void* to, const void* from, std::size_t bytes) {
 RELUME_HIP_DOES_NOTHING(hipInit)
 RELUME_HIP_DOES_NOTHING(hipDeviceGetPCIBusId)
 RELUME_HIP_DOES_NOTHING(hipDeviceSynchronize)
-RELUME_HIP_DOES_NOTHING(hipModuleLoadData)
 RELUME_HIP_DOES_NOTHING(hipModuleUnload)
 RELUME_HIP_DOES_NOTHING(hipStreamDestroy)
 RELUME_HIP_DOES_NOTHING(hipStreamQuery)
@@ -160,6 +159,8 @@ RELUME_HIP hipEventElapsedTime(float* milliseconds, const Clock::time_point* fro
                                const Clock::time_point* to) {
   return *milliseconds = std::chrono::duration<float, std::milli>(*to - *from).count(), 0;
 }
+
+RELUME_HIP hipModuleLoadData() { return stall(), 0; }
 
 RELUME_HIP hipModuleGetFunction(Kernel* kernel, void* /*module*/, const char* name) {
   return *kernel = find_kernel(name), 0;

@@ -140,7 +140,7 @@ class SharingWithDirect3D12 {
   }
 
   static HRESULT wait(void*, void*, UINT64 value) {
-    while (fence->GetCompletedValue() < value) Sleep(1);
+    must(fence->SetEventOnCompletion(value, nullptr));  // which waits
     for (const auto& [texture, twin] : twins) {
       Pixels pixels;
       gpu->download(twin, pixels);

@@ -35,7 +35,7 @@ class OlderView final : FsrCaller {
     begin_frame(frame);
     cards_.draw(target_view_.Get(), depth_view_.Get(), size_.width, size_.height, false);
     const Image& colour = colours_.at(frame % number("textures"));
-    fill(colour, size_, colours(size_));
+    fill(colour, size_, drawn_);
     ComPtr<ID3D11DeviceContext> context = context_;
     if (option("deferred") != "no") must(device_->CreateDeferredContext(0, &context));
     const auto given = [](const Image& image) {
@@ -43,13 +43,13 @@ class OlderView final : FsrCaller {
     };
     call_fsr({context.Get(), given(colour), given(depth_), given(motion_), given(exposure_), given(output_)},
              resets);
-    if (read_texture(colour.Get(), pixel_bytes(), size_) != colours(size_))
+    if (read_texture(colour.Get(), pixel_bytes(), size_) != drawn_)
       fail(Fault::device, "the game's colour was changed");
   }
 
   [[nodiscard]] Picture picture() const {
     expect_bound(context_.Get(), target_view_.Get(), depth_view_.Get());
-    return {twice(size_), read_texture(output_.Get(), pixel_bytes(), twice(size_)), colours(twice(size_))};
+    return {twice(size_), read_texture(output_.Get(), pixel_bytes(), twice(size_)), tiled()};
   }
 
  private:

@@ -42,6 +42,7 @@ inline std::map<std::string, std::string> frame_options{
     {"moved", std::to_string(pan)},  // as FSR is told, in pixels of the render size
     {"deferred", "no"},  // Direct3D 11 calls FSR on a deferred context, or draws as deferred_cards.hpp says
     {"hud", "0"},        // Direct3D 11 clears its depth and draws one
+    {"recede", "0"},     // Direct3D 12's scene is further away in every second frame
     {"dynamic", "0"},    // the render size changes with every frame
     // "zeros" or "objects": what FSR gets for textures, while the scene goes to the back buffer
     {"foreign", "no"},

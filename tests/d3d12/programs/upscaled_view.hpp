@@ -18,18 +18,19 @@ class UpscaledView final : FsrCaller {
   void record(int frame, bool resets) {
     begin_frame(frame);
     colour_ = &colours_.at(frame % number("textures"));
-    drawn_ = colours(size_);
     gpu_.upload(in_use(*colour_, size_), drawn_);
     if (twin_.resource) {
       gpu_.upload(twin_, paint(twin_, [&](int x, int y) {
-                    const frame::Rgb value =
-                        frame::decode_colour(frame::Format::r9g9b9e5, colour_at(x, y)).rgb;
+                    frame::Texel drawn{};
+                    std::memcpy(&drawn, &drawn_.at(4 * (y * size_.width + x)), 4);
+                    const frame::Rgb value = frame::decode_colour(frame::Format::r9g9b9e5, drawn).rgb;
                     return frame::encode_colour(frame::Format::rgba32f, value, {});
                   }));
     }
+    if (number("recede") != 0) clear_depth(scene_depth / (1 + frame % 2));
     record_upscale(resets);
     const Texture output = in_use(output_, twice(size_));
-    picture_ = {output.size, {}, colours(output.size)};
+    picture_ = {output.size, {}, tiled()};
     gpu_.download(output, picture_.shown);
     gpu_.download(in_use(*colour_, size_), afterwards_);
   }
@@ -94,19 +95,23 @@ class UpscaledView final : FsrCaller {
     depth_ = gpu_.make_texture(number("depth"), with_margin(largest_), 0, state,
                                D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
     const D3D12_DESCRIPTOR_HEAP_DESC description{D3D12_DESCRIPTOR_HEAP_TYPE_DSV, 1};
-    ComPtr<ID3D12DescriptorHeap> heap;
-    must(gpu_.device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&heap)));
+    must(gpu_.device->CreateDescriptorHeap(&description, IID_PPV_ARGS(&depth_view_)));
     const std::map<int, int> views{{19, 20}, {39, 40}, {40, 40}, {44, 45}, {53, 55}};
     const D3D12_DEPTH_STENCIL_VIEW_DESC view{static_cast<DXGI_FORMAT>(views.at(number("depth"))),
                                              D3D12_DSV_DIMENSION_TEXTURE2D};
-    const auto handle = heap->GetCPUDescriptorHandleForHeapStart();
-    gpu_.device->CreateDepthStencilView(depth_.resource.Get(), &view, handle);
+    gpu_.device->CreateDepthStencilView(depth_.resource.Get(), &view,
+                                        depth_view_->GetCPUDescriptorHandleForHeapStart());
+    clear_depth(scene_depth);
+    gpu_.finish();
+  }
+
+  void clear_depth(float depth) {
+    const auto handle = depth_view_->GetCPUDescriptorHandleForHeapStart();
     const D3D12_RECT used{0, 0, largest_.width, largest_.height};
     gpu_.in_state(depth_, D3D12_RESOURCE_STATE_DEPTH_WRITE, [&] {
       gpu_.list->ClearDepthStencilView(handle, D3D12_CLEAR_FLAG_DEPTH, 1, 0, 0, nullptr);
-      gpu_.list->ClearDepthStencilView(handle, D3D12_CLEAR_FLAG_DEPTH, scene_depth, 0, 1, &used);
+      gpu_.list->ClearDepthStencilView(handle, D3D12_CLEAR_FLAG_DEPTH, depth, 0, 1, &used);
     });
-    gpu_.finish();
   }
 
   void record_upscale(bool resets) {
@@ -165,9 +170,10 @@ class UpscaledView final : FsrCaller {
   Gpu& gpu_;
   std::array<Texture, 2> colours_;
   Texture twin_, motion_, depth_, exposure_, output_;
+  ComPtr<ID3D12DescriptorHeap> depth_view_;
 
   Texture* colour_ = nullptr;
-  Pixels drawn_, afterwards_;
+  Pixels afterwards_;
   Picture picture_;
 };
 

@@ -49,7 +49,8 @@ class Vkd3dStandin {
           if (names != nullptr) *names = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
           return *count = 1, S_OK;
         });
-    object_.set(6, +[](void*, void** features) { return *features = &self->features_, S_OK; });
+    object_.set(
+        6, +[](void*, void** features) { return driver::stall(), *features = &self->features_, S_OK; });
     object_.set(
         7, +[](void*, VkInstance* instance, VkPhysicalDevice* gpu, VkDevice* device) {
           return *instance = self->instance_.handle, *gpu = self->gpu_, *device = self->vk_.handle, S_OK;

@@ -86,6 +86,7 @@ void describe_sharing(VkPhysicalDevice, const VkPhysicalDeviceExternalBufferInfo
 
 VkResult create_device(VkPhysicalDevice gpu, const VkDeviceCreateInfo* given, const VkAllocationCallbacks*,
                        VkDevice* device) {
+  stall();
   if (!is_games(index_of(gpu))) return VK_ERROR_INITIALIZATION_FAILED;
   std::vector names(given->ppEnabledExtensionNames,
                     given->ppEnabledExtensionNames + given->enabledExtensionCount);
