@@ -142,15 +142,10 @@ void hook_fsr_exports(HMODULE module) {
 }
 
 std::string why_no_fsr_calls() {
-  if (is_beside_optiscaler()) {
-    return "no FSR call has been seen. In OptiScaler.ini, set Dx12Upscaler=fsr31 (Dx11Upscaler=fsr31_12 for "
-           "Direct3D 11), "
-           "and turn any upscaler on in the game";
-  }
   // Some programs export the names with C++'s decoration.
   const Image program(GetModuleHandleW(nullptr));
-  if (std::ranges::any_of(exports,
-                          [&](const Exports& names) { return program.exports_name_with(names.dispatch); })) {
+  const auto is_in_program = [&](const Exports& names) { return program.exports_name_with(names.dispatch); };
+  if (!is_beside_optiscaler() && std::ranges::any_of(exports, is_in_program)) {
     return "FSR is built into the game's program, where relume cannot reach it. Run without FSR "
            "(BackBuffer=on)";
   }
@@ -161,9 +156,12 @@ std::string why_no_fsr_calls() {
       if (name.starts_with(start)) loaded += (loaded.empty() ? "" : ", ") + name;
     }
   }
-  return "no FSR call has been seen. Turn FSR on in the game, or run without FSR (BackBuffer=on). Upscaler "
-         "libraries loaded: " +
-         (loaded.empty() ? "none" : loaded);
+  const char* advice = is_beside_optiscaler()
+                           ? "In OptiScaler.ini, set Dx12Upscaler=fsr31 (Dx11Upscaler=fsr31_12 for Direct3D "
+                             "11), and turn any upscaler on in the game"
+                           : "Turn FSR on in the game, or run without FSR (BackBuffer=on)";
+  return fmt::format("no FSR call has been seen. {}. Upscaler libraries loaded: {}", advice,
+                     loaded.empty() ? "none" : loaded);
 }
 
 }  // namespace relume::windows
