@@ -14,4 +14,4 @@ function(add_wine_test name filter)
 endfunction()
 add_wine_test(d3d11 Direct3d11.*)
 add_wine_test(d3d12 -Direct3d11.*)
-set_tests_properties(d3d12 PROPERTIES RUN_SERIAL ON)  # its queues spin while they wait for the pass
+set_tests_properties(d3d12 PROPERTIES COST 1000)  # the longest test, so it starts first

@@ -121,20 +121,6 @@ TEST_F(Faults, ListThatIsNeverSubmitted) {
   EXPECT_EQ(count_of(log(), "\ndump "), 7);
 }
 
-TEST_F(Faults, NoFsrCallIsExplained) {
-  configure(on_cpu);
-  play("fsr=none colour=28 presents=600 frames=1");
-  EXPECT_THAT(log(), AllOf(HasSubstr("frames 600 dispatches 0 submitted 0 ready -1 route backbuffer"),
-                           ContainsRegex("no FSR call has been seen.*loaded: amd_fidelityfx_dx12.dll")));
-}
-
-TEST_F(Faults, RenderAndOutputSizesOfARealGame) {
-  SKIP_UNLESS_FULL_RUN();
-  configure(on_cpu);
-  play("width=960 height=540 save=0 frames=2 set=Placement=after frames=2");
-  EXPECT_THAT(log(), AllOf(HasSubstr("network size 960x540"), HasSubstr("network size 1920x1080")));
-}
-
 TEST_F(Faults, SetUpOnWindowsByDoubleClickAndWhileTheGameRuns) {
   for (const char* name : {"relume.exe", "relume_proxy.dll"}) copy(windows_file("bin") / name, folder);
   const std::string proxy = read_text(folder / "version.dll");

@@ -84,10 +84,6 @@ TEST_F(Loading, BesideOptiScalerTheInnerCallIsTakenOnce) {
   play("library=plugins/loader.dll optiscaler=2 frames=3");
   expect_replay_matches(3);
   EXPECT_EQ(dumped_number("exposure", 3), scene_exposure / 4);
-
-  configure(on_cpu);
-  play("fsr=none colour=28 save=0 frames=600");
-  EXPECT_THAT(doctor(), HasSubstr("Dx12Upscaler=fsr31"));
 }
 
 TEST_F(Loading, WrappersNeverMeetAForeignObjectInEitherOrder) {

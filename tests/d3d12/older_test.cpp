@@ -151,13 +151,6 @@ TEST_F(Direct3d11, APlugInThatComesLateFindsTheChain) {
   EXPECT_EQ(dumped_jobs().size(), std::ranges::count(changes(), '#'));
 }
 
-TEST_F(Direct3d11, AnIdlePassNamesItsRouteAndTheNextStep) {
-  configure(on_cpu);
-  play("presents=600 frames=1");
-  EXPECT_THAT(log(), ContainsRegex("no FSR call has been seen.*loaded: amd_fidelityfx_dx12.dll"));
-  EXPECT_THAT(doctor(), AllOf(HasSubstr("route: Direct3D 11, waiting for FSR"), HasSubstr("BackBuffer=on")));
-}
-
 TEST_F(Direct3d11, DearImguisOwnExampleShowsThePassAndTheOverlay) {
   expect_example_works("older_imgui_example");
 }

@@ -9,6 +9,7 @@ namespace relume::test {
 namespace {
 
 using testing::Each;
+using testing::Values;
 
 struct Route {
   enum Driver { hip, vulkan, games_own };
@@ -87,16 +88,10 @@ class EachRoute : public D3d12, public testing::WithParamInterface<Route> {
 // it.
 class EachOuterRoute : public EachRoute {};
 
-auto usual_routes_and(const std::vector<Route>& others) {
-  std::vector routes{direct3d12, shared11, copied11};
-  routes.insert(routes.end(), others.begin(), others.end());
-  if (full_run()) routes.push_back(plug_in);  // which differs only in how it is loaded
-  return testing::ValuesIn(routes);
-}
-
 constexpr testing::PrintToStringParamName by_name;
-INSTANTIATE_TEST_SUITE_P(, EachRoute, usual_routes_and({vulkan, proton}), by_name);
-INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, usual_routes_and({vulkan}), by_name);
+INSTANTIATE_TEST_SUITE_P(, EachRoute, Values(direct3d12, plug_in, shared11, copied11, vulkan, proton),
+                         by_name);
+INSTANTIATE_TEST_SUITE_P(, EachOuterRoute, Values(direct3d12, plug_in, shared11, copied11, vulkan), by_name);
 
 TEST_P(EachRoute, AGamesHabitsDoNotChangeThePicture) {
   // Motion in pixels and in UV, at render size and then at display size. Habits add up.
@@ -127,17 +122,52 @@ TEST_P(EachRoute, MeteringTakesOverFromAnUnusableExposure) {
   EXPECT_THAT(log(), HasSubstr("auto-exposure: "));
 }
 
-// One for each way in which a host passes a setting on.
+// They add up, so each comes before those that would hide it.
 TEST_P(EachRoute, SettingsTakeEffectAsTheyChange) {
-  const char* settings[] = {"Intensity=0.5", "Passes=2",        "Curve=srgb",           "Exposure=4",
-                            "SplitView=on",  "Placement=after", "ModelResolution=0.75", "Enabled=off"};
-  std::string script = "save=0 frames=2 " + twice_with("");
+  const char* settings[] = {"Intensity=0.5",
+                            "Style=cinematic",
+                            "Tone=0.5",
+                            "Structure=0.5",
+                            "Skin=2",
+                            "AutoMask=off",
+                            "ToneChannels=off",
+                            "HeadScale=0.1",
+                            "Curve=shoulder",
+                            "ColourStrength=0.5",
+                            "OffScreen=clamp",
+                            "Disocclusion=on",
+                            "UseDepth=off",
+                            "UsePreExposure=off",
+                            "UseGameExposure=off",
+                            "Exposure=4",
+                            "Encoding=display",
+                            "HistoryBeforeUpscaler=off",
+                            "SplitView=on",
+                            "SplitPosition=0.25",
+                            "Passes=2",
+                            "ModelResolution=0.75",
+                            "Placement=after",
+                            "History=off",
+                            "Enabled=off"};
+  std::string script = "width=32 height=24 recede=1 save=0 frames=2 " + twice_with("");
   for (const char* setting : settings) script += twice_with(fmt::format("set={}", setting));
   configure("Mode=offline");
-  run(script);
-  EXPECT_EQ(changes(), std::string(std::size(settings), '#') + ".");
-  for (int number = 1; number < std::ssize(settings); ++number) expect_different_frames(number - 1, number);
-  EXPECT_THAT(log(), AllOf(HasSubstr("network size 64x48"), HasSubstr("network size 128x96")));
+  run(script + "set=Enabled=on frames=1 set=UseFsr=off frames=1");
+  EXPECT_EQ(changes(), std::string(std::size(settings), '#') + ".#.");
+  for (int number = 0; const char* setting : settings) {
+    SCOPED_TRACE(setting);
+    expect_different_frames(number, number + 1);
+    ++number;
+  }
+}
+
+// Vulkan on a CPU takes most of a minute for the whole of such a frame.
+TEST_P(EachRoute, TheNetworkRunsAtTheRenderSizeOrAtTheOutputs) {
+  const int share = GetParam().driver == Route::hip ? 1 : 4;
+  configure(fmt::format("Mode=offline ModelResolution={}", 1.0 / share));
+  run("width=960 height=540 save=0 until=1 set=Placement=after until=1 width=16 height=16 frames=1");
+  for (const Size size : {Size{960, 540}, Size{1920, 1080}})
+    EXPECT_THAT(log(), HasSubstr(fmt::format("network size {}x{}", size.width / share, size.height / share)));
 }
 
 TEST_P(EachRoute, FormatsChangeMidRun) {
@@ -151,17 +181,14 @@ TEST_P(EachRoute, FormatsChangeMidRun) {
 }
 
 TEST_P(EachRoute, AlternatingTexturesKeepHistoryAndMemory) {
-  // The counters are exact, so a short run shows a leak too. Vulkan on a CPU takes over 0.1 s a frame.
-  const int frames = full_run() ? 1000 : GetParam().driver == Route::hip ? 100 : 10;
   configure("Mode=offline");
-  const std::string output = run(fmt::format(
-      "width=32 height=24 textures=2 presents=0 save=0 frames=4 counters frames={} counters", frames));
+  const std::string output =
+      run("width=16 height=16 textures=2 presents=0 save=0 frames=4 counters frames=1000 counters");
   expect_nothing_allocated(output);
   if (is(direct3d12)) {
     EXPECT_EQ(figure(output, "imports", 1), 2);  // the trial's and the frames'
   }
-  const int logged_job = frames < 100 ? 3 : frames;
-  EXPECT_THAT(log(), ContainsRegex(fmt::format("network job {} done[^\r]*history on", logged_job)));
+  EXPECT_THAT(log(), ContainsRegex("network job 1000 done[^\r]*history on"));
 }
 
 // The drivers never free an import, and no size is a common one.
@@ -202,10 +229,35 @@ TEST_P(EachRoute, InlineIsExactAndAsyncDropsItsResidualAtACutOrAResize) {
 // The game gives up unless all these frames in a row are changed.
 TEST_P(EachRoute, ASlowNetworkNeitherFlickersNorPilesUp) {
   configure("Mode=async");
-  expect_nothing_allocated(run(fmt::format(
-      "width=32 height=24 still=1 presents=2 save=0 until=4 'driver=SLOW=100 5' until=30 counters "
-      "'driver=SLOW=100 1' until={} counters",
-      full_run() ? 10'000 : 30)));
+  const std::string output =
+      run("width=16 height=16 still=1 presents=2 save=0 until=4 'driver=SLOW=100 5' until=1000 counters "
+          "'driver=SLOW=100 1' presents=1 until=10000 counters reset until=1 counters");
+  expect_nothing_allocated(output);
+  EXPECT_GE(figure(output, "jobs", 0), 5);
+  EXPECT_LT(figure(output, "jobs", 1), 5'000);
+  // The latency at the end, in jobs: those that the first frame after a cut has waited behind.
+  const int counts_for_a_job = is(proton) ? 2 : 1;  // its stand-in sees only submissions
+  EXPECT_LE(figure(output, "jobs", 2) - figure(output, "jobs", 1), 4 * counts_for_a_job);
+}
+
+TEST_P(EachRoute, TheFirstFramesDoNotWaitForSetUp) {
+  configure("WaitLimitMs=1000");
+  run("driver=FAULT=stall frames=5 driver=FAULT=none save=0 until=2");
+  EXPECT_EQ(changes(), ".....");
+  EXPECT_THAT(log(), Not(HasSubstr("suspended")));
+}
+
+// Unless they saturate, they overflow in the next layer.
+TEST_P(EachRoute, HugeActivationsGiveNeitherNanNorBlack) {
+  Model loud = smallest_model();
+  for (Half& weight : loud.blocks.front().lift.values) weight = to_half(1e4F * to_float(weight));
+  for (Half& weight : loud.blocks.back().head.values) weight = to_half(to_float(weight) / 448);
+  save_model(loud);
+  configure("Mode=offline");
+  run("frames=2");
+  EXPECT_EQ(changes(), "##");
+  for (const frame::Rgb& pixel : frame(1).shown.values) ASSERT_GT(pixel.r + pixel.g + pixel.b, 0);
+  EXPECT_THAT(log(), Not(HasSubstr("NaN")));
 }
 
 TEST_P(EachRoute, AHeadOfNanShowsTheGamesFrameAndIsLoggedOnce) {
@@ -235,6 +287,39 @@ TEST_P(EachRoute, ALateLibraryOnAnotherDeviceBetweenOtherHooks) {
   EXPECT_EQ(changes(), "###");
   EXPECT_THAT(output, ContainsRegex("saw [0-9]+ and [0-9]+\r?\n.*saw [1-9][0-9]* and [1-9]"));
   EXPECT_THAT(log(), HasSubstr("hooked loader.dll!ffxDispatch"));
+}
+
+TEST_P(EachRoute, PresentsWithoutAnUpscaleCallAreExplained) {
+  configure("");
+  start("fsr=none colour=28 presents=600 frames=1");
+  EXPECT_THAT(log(), AllOf(HasSubstr("frames 600 dispatches 0 submitted 0 ready -1 route backbuffer"),
+                           ContainsRegex("no FSR call has been seen.*loaded: amd_fidelityfx_dx12.dll")));
+  EXPECT_THAT(
+      doctor(),
+      AllOf(HasSubstr(fmt::format("route: Direct3D {}, waiting for FSR", game == "game.exe" ? 12 : 11)),
+            HasSubstr(is(plug_in) ? "Dx12Upscaler=fsr31" : "BackBuffer=on")));
+}
+
+TEST_P(EachRoute, ASecondProcessWithoutDirect3dStaysPassive) {
+  configure("Mode=offline");
+  EXPECT_THAT(run(fmt::format("frames=1 'run=game.exe {} forwards' frames=2", loading)),
+              HasSubstr("forwards answer"));
+  EXPECT_EQ(changes(), "###");
+  EXPECT_THAT(log(), AllOf(testing::StartsWith("dlssnr_amd v"), HasSubstr("\nnetwork job 1 done")));
+  EXPECT_EQ(count_of(log(), "dlssnr_amd v"), 1) << log();
+}
+
+// On HIP's routes there is no Vulkan to fall back on.
+TEST_P(EachOuterRoute, ADriverThatRunsNothingIsFoundBeforeTheFirstFrame) {
+  const bool is_hip = GetParam().driver == Route::hip;
+  for (const char* fault : {is_hip ? "launch" : "submit", "mute"}) {
+    SCOPED_TRACE(fault);
+    configure("Mode=offline");
+    start(fmt::format("driver=FAULT={} frames=3", fault));
+    EXPECT_EQ(changes(), "...");
+    EXPECT_EQ(count_of(log(), "setup failed; idle"), 1) << log();
+    EXPECT_THAT(log(), AllOf(Not(HasSubstr("job")), Not(HasSubstr("staging ready"))));
+  }
 }
 
 TEST_P(EachOuterRoute, TheGamesGpuIsChosenAmongTwoAndNoOther) {

@@ -74,7 +74,8 @@ TEST_F(ThroughVulkan, ProtonDumpsInAsyncMode) {
 TEST_F(ThroughVulkan, TheLinuxLayerLendsItsFeaturesAndLeavesTheFramesAlone) {
   configure("Mode=offline");
   play("proton=0 frames=1");
-  EXPECT_THAT(log(), AllOf(HasSubstr("shaderFloat16"), HasSubstr("setup failed")));
+  EXPECT_THAT(log(), AllOf(HasSubstr("shaderFloat16"), HasSubstr("setup failed"), Not(HasSubstr("job"))));
+  EXPECT_EQ(changes(), ".");
   EXPECT_THAT(doctor(), HasSubstr("route: vkd3d-proton, before FSR"));
 
   configure("Mode=offline BackBuffer=on");
@@ -109,17 +110,6 @@ TEST_F(ThroughVulkan, ADirect3d11GameWithoutHipGetsVulkan) {
   EXPECT_EQ(changes(), "####");
   EXPECT_THAT(log(), AllOf(HasSubstr("inputs shared"), HasSubstr("route: Direct3D 11, before FSR")));
   EXPECT_EQ(count_of(log(), "amdhip64_7.dll"), 1) << log();
-}
-
-TEST_F(ThroughVulkan, ADriverThatRunsNothingIsFoundBeforeTheFirstFrame) {
-  add_vulkan();
-  for (const char* fault : {"submit", "mute"}) {
-    configure("Mode=offline");
-    play(fmt::format("share driver=FAULT={} frames=3", fault));
-    EXPECT_EQ(changes(), "...");
-    EXPECT_EQ(count_of(log(), "setup failed; idle"), 1) << log();
-    EXPECT_THAT(log(), AllOf(Not(HasSubstr("job")), Not(HasSubstr("staging ready"))));
-  }
 }
 
 }  // namespace
