@@ -14,29 +14,42 @@ struct Gains : Map<Half4> {
   struct Sum {
     Rgb gain;
     float weight;
+    float support;  // the weight, had all pixels been alike
+
+    [[nodiscard]] RELUME_PORTABLE Rgb mean() const { return math::reciprocal(weight + 1e-30F) * gain; }
+  };
+
+  struct AllAlike {
+    RELUME_PORTABLE float operator()(int /*x*/, int /*y*/) const { return 1; }
   };
 
   RELUME_PORTABLE void store(int x, int y, Rgb gain, float log_distance) const {
     (*this)(x, y) = {lanes(gain.r, gain.g), lanes(gain.b, log_distance)};
   }
 
-  RELUME_PORTABLE void add(Sum& sum, int x, int y, float weight, float log_distance) const {
-    const Half4 found = (*this)(clamp_x(x), clamp_y(y));
-    const float gap = (found.a() - log_distance) * 8,
-                square = gap * gap;  // the same surface within about 9 %
-    weight *= math::reciprocal(1 + square * square);
-    sum = {sum.gain + weight * found.rgb(), sum.weight + weight};
+  template <class Alike = AllAlike>
+  RELUME_PORTABLE void add(Sum& sum, int x, int y, float weight, float log_distance,
+                           Alike likeness = {}) const {
+    x = clamp_x(x), y = clamp_y(y);
+    const Half4 found = (*this)(x, y);
+    const float gap = (found.a() - log_distance) * 8, square = gap * gap;
+    const float support =
+        weight * math::reciprocal(1 + square * square);  // the same surface within about 9 %
+    weight = support * likeness(x, y);
+    sum = {sum.gain + weight * found.rgb(), sum.weight + weight, sum.support + support};
   }
 
   // Bilinear, among the four pixels that lie on the surface at that distance. Their centres are at +0.5.
-  [[nodiscard]] RELUME_PORTABLE Sum on_surface(Point position, float log_distance) const {
+  template <class Alike = AllAlike>
+  [[nodiscard]] RELUME_PORTABLE Sum on_surface(Point position, float log_distance,
+                                               Alike likeness = {}) const {
     const Point corner = floor(position - Point{0.5F, 0.5F}), part = position - Point{0.5F, 0.5F} - corner;
     const int x = static_cast<int>(corner.x), y = static_cast<int>(corner.y);
     Sum sum{};
-    add(sum, x, y, (1 - part.x) * (1 - part.y), log_distance);
-    add(sum, x + 1, y, part.x * (1 - part.y), log_distance);
-    add(sum, x, y + 1, (1 - part.x) * part.y, log_distance);
-    add(sum, x + 1, y + 1, part.x * part.y, log_distance);
+    add(sum, x, y, (1 - part.x) * (1 - part.y), log_distance, likeness);
+    add(sum, x + 1, y, part.x * (1 - part.y), log_distance, likeness);
+    add(sum, x, y + 1, (1 - part.x) * part.y, log_distance, likeness);
+    add(sum, x + 1, y + 1, part.x * part.y, log_distance, likeness);
     return sum;
   }
 };
@@ -86,7 +99,7 @@ struct SmoothGainStage {
       const float nearness = (3 - math::abs(across)) * (3 - math::abs(down));
       gains.add(sum, at_x, at_y, nearness * math::exp2(-step * step), own.a());
     }
-    smoothed.store(x, y, math::reciprocal(sum.weight) * sum.gain, own.a());
+    smoothed.store(x, y, sum.mean(), own.a());
   }
 
  private:
@@ -111,7 +124,7 @@ struct SteadyGainStage {
     const Origin from = history.previous && readings->cut == 0 ? history.origin(x, y) : Origin{};
     if (from.found) {
       const Gains::Sum past = Gains{history.previous}.on_surface(from.position, own.a());
-      const Rgb lag = math::reciprocal(past.weight + 1e-9F) * past.gain - gain;
+      const Rgb lag = past.mean() - gain;
       gain = gain + blend_scale * math::saturate(4 * past.weight) * each<limited>(lag);
     }
     steadied.store(x, y, gain, own.a());
@@ -123,12 +136,29 @@ struct SteadyGainStage {
   }
 };
 
-// Brings the gain up along the edges of the depth. Extent: the caller's picture.
+// How much a pixel of the network's picture looks like one of the caller's. The gain has steps at creases and
+// at the edges of shadows, where the distance has none.
+struct Likeness {
+  Map<Half4> normals;
+  Vector normal;
+  float brightness;
+
+  RELUME_PORTABLE float operator()(int x, int y) const {
+    const Half4 found = normals(x, y);
+    const Rgb other = found.rgb();
+    const float turn = (1 - dot(normal, {other.r, other.g, other.b})) * 20;  // 1 at 18 degrees
+    const float contrast = (found.a() - brightness) * 15;
+    return math::reciprocal((1 + turn * turn) * (1 + contrast * contrast));
+  }
+};
+
+// Brings the gain up along the frame's own edges. Extent: the caller's picture.
 struct RelightStage {
   static constexpr const char* kernel = "frame_relight";
   Source source;
   DepthView view;
   Gains gains;
+  Map<Half4> normals;
   Point step;  // the network's pixels in one of the caller's
   float strength;
   const Readings* readings;
@@ -140,28 +170,30 @@ struct RelightStage {
     const float distance = view.distance(view.depth.column(x), view.depth.row(y), readings->depth_kind);
     Rgb change{};
     if (distance > 0) {
-      const Rgb factor = each<math::exp2>(
-          strength * gain_at({(x + 0.5F) * step.x, (y + 0.5F) * step.y}, math::log2(distance)));
       const Rgb before = with_earlier(pixel.proxy, delivery.earlier, x, y);
+      const Likeness likeness{normals, view.normal(x, y, distance, readings->depth_kind), luminance(before)};
+      const Rgb factor = each<math::exp2>(
+          strength * gain_at({(x + 0.5F) * step.x, (y + 0.5F) * step.y}, math::log2(distance), likeness));
       change = saturate({factor.r * before.r, factor.g * before.g, factor.b * before.b}) - before;
     }
     delivery(x, y, source, pixel, change, readings->exposure);
   }
 
  private:
-  [[nodiscard]] RELUME_PORTABLE Rgb gain_at(Point position, float log_distance) const {
+  [[nodiscard]] RELUME_PORTABLE Rgb gain_at(Point position, float log_distance,
+                                            const Likeness& likeness) const {
     constexpr float enough = 0.05F, nothing = 1e-5F;
-    Gains::Sum sum = gains.on_surface(position, log_distance);
+    Gains::Sum sum = gains.on_surface(position, log_distance, likeness);
     // The small picture may have missed a wire or a leaf here. It is sought further out, and else left alone.
-    for (int index = 0; index < 16 && sum.weight < enough; index += 4) {
-      const float reach = 1 + 0.25F * index, weight = 0.25F * (enough - sum.weight);
+    for (int index = 0; index < 16 && sum.support < enough; index += 4) {
+      const float reach = 1 + 0.25F * index, weight = 0.25F * (enough - sum.support);
       const auto look = [&](float across, float down) {
         gains.add(sum, static_cast<int>(position.x + across), static_cast<int>(position.y + down), weight,
-                  log_distance);
+                  log_distance, likeness);
       };
       look(-reach, 0), look(reach, 0), look(0, -reach), look(0, reach);
     }
-    return math::reciprocal(sum.weight + nothing) * sum.gain;
+    return sum.support * math::reciprocal(sum.support + nothing) * sum.mean();
   }
 };
 

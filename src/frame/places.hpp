@@ -35,7 +35,8 @@ struct alignas(16) Place {
 struct DepthView {
   Guide depth;
   DepthRange range;
-  Point slopes;  // the tangents of half the field of view
+  Point slopes;         // the tangents of half the field of view
+  Guide given_normals;  // optional: x right, y up, z toward the camera
 
   // Zero for the sky, and for a value that is no distance.
   [[nodiscard]] RELUME_PORTABLE float distance(int column, int row, DepthKind kind) const {
@@ -54,63 +55,61 @@ struct DepthView {
     return {slopes.x * (2 * column + 1 - size.width) * math::reciprocal(static_cast<float>(size.width)),
             slopes.y * (size.height - 2 * row - 1) * math::reciprocal(static_cast<float>(size.height)), 1};
   }
+
+  // Of a pixel that is not sky.
+  [[nodiscard]] RELUME_PORTABLE Vector normal(int x, int y, float ahead, DepthKind kind) const {
+    if (given_normals) {
+      const Rgb stored = given_normals.image.colour(given_normals.column(x), given_normals.row(y)).rgb;
+      const Vector given = unit({stored.r, stored.g, -stored.b});
+      if (is_finite(stored) && dot(given, given) > 0.5F) return given;
+    }
+    const int column = depth.column(x), row = depth.row(y);
+    const int across = math::at_least(static_cast<int>(math::floor(depth.texels_per_pixel.x + 0.5F)), 1);
+    const int down = math::at_least(static_cast<int>(math::floor(depth.texels_per_pixel.y + 0.5F)), 1);
+    return unit(
+        cross(tangent(column, row, across, 0, ahead, kind), tangent(column, row, 0, down, ahead, kind)));
+  }
+
+ private:
+  // Toward whichever neighbour lies more nearly on the same surface, in units of the distance.
+  [[nodiscard]] RELUME_PORTABLE Vector tangent(int column, int row, int across, int down, float ahead,
+                                               DepthKind kind) const {
+    constexpr float nothing = 1e9F, gap = 1.05F;
+    const auto ratio = [&](int at_x, int at_y) {
+      const Size size = depth.image.size;
+      if (at_x < 0 || at_y < 0 || at_x >= size.width || at_y >= size.height) return nothing;
+      const float other = distance(at_x, at_y, kind);
+      return other > 0 ? other * math::reciprocal(ahead) : nothing;
+    };
+    const float before = ratio(column - across, row - down), after = ratio(column + across, row + down);
+    const Vector own = ray(column, row), next = ray(column + across, row + down);
+    if (before > gap && after > gap) return next - own;  // a wire or a post faces the camera
+    if (math::abs(before - 1) < math::abs(after - 1)) {
+      return own - before * ray(column - across, row - down);
+    }
+    return after * next - own;
+  }
 };
 
 // Extent: the network's picture.
 struct PlaceStage {
   static constexpr const char* kernel = "frame_places";
   DepthView view;
-  Guide given_normals;  // optional: x right, y up, z toward the camera
   Map<Half4> proxy;
   const Readings* readings;
   Map<Place> places;
-  Map<Half4> normals;
+  Map<Half4> normals;  // with the proxy's luminance in alpha
 
   RELUME_PORTABLE void operator()(int x, int y) const {
     const DepthKind kind = readings->depth_kind;
     const int column = view.depth.column(x), row = view.depth.row(y);
     const float distance = view.distance(column, row, kind);
     const bool solid = distance > 0;
-    const std::uint32_t paint =
-        codec::to_packed_unorm<10>(Half4{proxy(x, y)}.rgb(), false, solid ? Place::solid_bit : 0);
+    const Rgb colour = Half4{proxy(x, y)}.rgb();
+    const std::uint32_t paint = codec::to_packed_unorm<10>(colour, false, solid ? Place::solid_bit : 0);
     places(x, y) = {(solid ? distance : 1) * view.ray(column, row), paint};
-
-    Vector normal{};
-    if (solid) normal = given_normal(x, y);
-    if (solid && !(dot(normal, normal) > 0.5F)) {
-      const int across =
-          math::at_least(static_cast<int>(math::floor(view.depth.texels_per_pixel.x + 0.5F)), 1);
-      const int down = math::at_least(static_cast<int>(math::floor(view.depth.texels_per_pixel.y + 0.5F)), 1);
-      normal = unit(cross(tangent(column, row, across, 0, distance, kind),
-                          tangent(column, row, 0, down, distance, kind)));
-    }
-    normals(x, y) = to_halves({normal.x, normal.y, normal.z});
-  }
-
- private:
-  [[nodiscard]] RELUME_PORTABLE Vector given_normal(int x, int y) const {
-    if (!given_normals) return {};
-    const Rgb stored = given_normals.image.colour(given_normals.column(x), given_normals.row(y)).rgb;
-    return is_finite(stored) ? unit({stored.r, stored.g, -stored.b}) : Vector{};
-  }
-
-  // Toward whichever neighbour lies more nearly on the same surface, in units of the distance.
-  [[nodiscard]] RELUME_PORTABLE Vector tangent(int column, int row, int across, int down, float distance,
-                                               DepthKind kind) const {
-    constexpr float nothing = 1e9F, gap = 1.05F;
-    const auto ratio = [&](int at_x, int at_y) {
-      const Size size = view.depth.image.size;
-      if (at_x < 0 || at_y < 0 || at_x >= size.width || at_y >= size.height) return nothing;
-      const float other = view.distance(at_x, at_y, kind);
-      return other > 0 ? other * math::reciprocal(distance) : nothing;
-    };
-    const float before = ratio(column - across, row - down), after = ratio(column + across, row + down);
-    const Vector own = view.ray(column, row), next = view.ray(column + across, row + down);
-    if (before > gap && after > gap) return next - own;  // a wire or a post faces the camera
-    if (math::abs(before - 1) < math::abs(after - 1)) {
-      return own - before * view.ray(column - across, row - down);
-    }
-    return after * next - own;
+    const Vector normal = solid ? view.normal(x, y, distance, kind) : Vector{};
+    normals(x, y) = {lanes(normal.x, normal.y), lanes(normal.z, luminance(colour))};
   }
 };
 

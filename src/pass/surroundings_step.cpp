@@ -26,15 +26,13 @@ class SurroundingsStep final : public ModelStep {
 
   void record_lanes(Commands& commands) const override {
     const std::size_t pixels = picture().area();
-    const auto surface_normals = map<Half4>(scratch, pixels * normals_at);
     const auto estimates = map<Surroundings>(scratch, pixels * estimates_at);
-    const frame::DepthView camera = view(guide(depth));
+    const frame::DepthView camera = view(picture());
     record_shrink(commands);
-    commands.run(frame::PlaceStage{camera, guide(normals), map<Half4>(input), inputs_.readings, places(),
-                                   surface_normals},
+    commands.run(frame::PlaceStage{camera, map<Half4>(input), inputs_.readings, places(), surface_normals()},
                  picture());
     commands.run(
-        frame::HorizonStage{places(), surface_normals, 2 * camera.slopes.y / picture().height, estimates},
+        frame::HorizonStage{places(), surface_normals(), 2 * camera.slopes.y / picture().height, estimates},
         picture());
 
     frame::Map<Surroundings> parts = estimates;
@@ -44,13 +42,13 @@ class SurroundingsStep final : public ModelStep {
       parts = sums;
     }
     const auto features = in_arena<frame::Features>(network().plan().features());
-    commands.run(frame::SurroundingLanesStage{places(), surface_normals, estimates, parts.values, features},
+    commands.run(frame::SurroundingLanesStage{places(), surface_normals(), estimates, parts.values, features},
                  features.size);
   }
 
   void record_head(Commands& commands) const override {
-    // The input and the normals have served by now.
-    const frame::Gains first{map<Half4>(input)}, second{map<Half4>(scratch, picture().area() * normals_at)};
+    // The input and the estimates have served by now.
+    const frame::Gains first{map<Half4>(input)}, second{map<Half4>(scratch, picture().area() * estimates_at)};
     const frame::Gains gains{map<Half4>(history)};
     commands.run(
         frame::TakeGainStage{in_arena<Half4>(network().plan().head()), places(), inputs_.readings, first},
@@ -60,10 +58,9 @@ class SurroundingsStep final : public ModelStep {
     commands.run(
         frame::SteadyGainStage{first, past(), to_float(model().blend_scale), inputs_.readings, gains},
         picture());
-    const frame::Image& distances = frame_.images[depth];
     const float strength = frame_.head_strength() * (frame_.settings.light < 0 ? 1 : frame_.settings.light);
     commands.run(
-        frame::RelightStage{frame_.source(), view({distances, ratio(distances.size, frame_.size())}), gains,
+        frame::RelightStage{frame_.source(), view(frame_.size()), gains, surface_normals(),
                             ratio(picture(), frame_.size()), strength, inputs_.readings, inputs_.delivery},
         frame_.size());
   }
@@ -77,14 +74,21 @@ class SurroundingsStep final : public ModelStep {
   }
 
   [[nodiscard]] frame::Map<Place> places() const { return map<Place>(scratch); }
+  [[nodiscard]] frame::Map<Half4> surface_normals() const {
+    return map<Half4>(scratch, picture().area() * normals_at);
+  }
 
-  [[nodiscard]] frame::DepthView view(const frame::Guide& distances) const {
+  [[nodiscard]] frame::DepthView view(Size extent) const {
+    const auto over_extent = [&](Role role) {
+      return frame::Guide{frame_.images[role], ratio(frame_.images[role].size, extent)};
+    };
     const relume_frame& given = frame_.given;
     const float degrees = given.field_of_view > 0 ? given.field_of_view : usual_field_of_view;
     const float slope = std::tan(degrees * std::numbers::pi_v<float> / 360);
-    return {distances,
+    return {over_extent(depth),
             frame::depth_range(given.camera_near, given.camera_far),
-            {slope * frame_.size().width / frame_.size().height, slope}};
+            {slope * frame_.size().width / frame_.size().height, slope},
+            over_extent(normals)};
   }
 };
 

@@ -56,6 +56,25 @@ TEST_P(Light, LooksTheSameAtAnySizeAndLeavesTheSkyAlone) {
   EXPECT_NEAR(large(240, 222).rgb.g, large(242, 222).rgb.g, 0.002);
 }
 
+// A ceiling meets a wall, along a line that crosses the rows of the network's picture.
+TEST_P(Light, KeepsACreaseSharp) {
+  constexpr Size size{640, 360};
+  const auto crease_at = [](int x) { return 120 + x / 8; };
+  Room corner(size);
+  corner.colour = Colours(size, [&](int x, int y) { return grey(y < crease_at(x) ? 0.35F : 0.5F); });
+  corner.depth = Depth(size, [](int x, int y) { return 6 / (1 + std::max(120 + x / 8.0F - y, 0.0F) / 90); });
+  Session session(api::Device(GetParam()), small_light());
+  const Colours lit = corner.lit_by(session);
+  const auto step_within = [&](int rows) {
+    const auto gain = [&](int x, int y) { return lit(x, y).rgb.g / corner.colour(x, y).rgb.g; };
+    float sum = 0;
+    for (int x = 80; x < 560; ++x) sum += gain(x, crease_at(x) - rows) - gain(x, crease_at(x) + rows - 1);
+    return sum / 480;
+  };
+  EXPECT_GT(step_within(8), 0.03);
+  EXPECT_GT(step_within(2), 0.75 * step_within(8));
+}
+
 TEST_P(Light, SettlesAndFollowsMotion) {
   Session session(api::Device(GetParam()), small_light());
   session.frame.flags = RELUME_FRAME_STILL;

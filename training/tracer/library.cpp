@@ -83,11 +83,7 @@ extern "C" int surrounding_lanes(void* stream, int count, int width, int height,
                              frame::Format::r32f, 4, 4U * width, size};
     const float slope = vertical_slopes[picture];
     const frame::DepthView view{{depth, {1, 1}}, {}, {slope * width / height, slope}};
-    frame::PlaceStage{view,
-                      {},
-                      one_of(proxies, picture, size),
-                      &readings,
-                      one_of(places, picture, size),
+    frame::PlaceStage{view, one_of(proxies, picture, size), &readings, one_of(places, picture, size),
                       one_of(normals, picture, size)}(x, y);
   });
   error |= for_each_pixel(stream, count, size, [=] RELUME_JOB(int picture, int x, int y) {

@@ -19,6 +19,7 @@ struct DepthView {
   Guide depth;
   DepthRange range;
   vec2 slopes;
+  Guide given_normals;
 };
 
 float distance_at(DepthView view, ivec2 texel, int kind) {
@@ -36,14 +37,6 @@ vec3 ray(DepthView view, ivec2 texel) {
   return vec3(view.slopes * (ivec2(1, -1) * (2 * texel + 1 - size)) * (1 / vec2(size)), 1);
 }
 
-struct PlaceStage {
-  DepthView view;
-  Guide given_normals;
-  Map proxy;
-  Readings readings;
-  Map places, normals;
-};
-
 float distance_ratio(DepthView view, ivec2 texel, float own, int kind) {
   const float nothing = 1e9;
   if (any(greaterThanEqual(uvec2(texel), uvec2(view.depth.image.size)))) return nothing;
@@ -60,23 +53,31 @@ vec3 tangent(DepthView view, ivec2 texel, ivec2 stride, float own_distance, int 
   return abs(before - 1) < abs(after - 1) ? own - before * ray(view, texel - stride) : after * next - own;
 }
 
+vec3 normal_at(DepthView view, ivec2 at, float ahead, int kind) {
+  if (exists(view.given_normals)) {
+    const vec3 stored = colour_at(view.given_normals, at), given = unit(vec3(stored.rg, -stored.b));
+    if (is_finite(stored) && dot(given, given) > 0.5) return given;
+  }
+  const ivec2 texel = texel_of(view.depth, at), stride = max(ivec2(floor(view.depth.texels_per_pixel + 0.5)), 1);
+  return unit(cross(tangent(view, texel, ivec2(stride.x, 0), ahead, kind),
+                    tangent(view, texel, ivec2(0, stride.y), ahead, kind)));
+}
+
+struct PlaceStage {
+  DepthView view;
+  Map proxy;
+  Readings readings;
+  Map places, normals;
+};
+
 void run(PlaceStage stage, ivec2 at) {
   const int kind = stage.readings.depth_kind;
   const ivec2 texel = texel_of(stage.view.depth, at);
   const float ahead = distance_at(stage.view, texel, kind);
   const bool solid = ahead > 0;
-  const uint paint = to_packed_unorm(halves_at(stage.proxy, at).rgb, 10, false, solid ? solid_bit : 0);
+  const vec3 colour = halves_at(stage.proxy, at).rgb;
+  const uint paint = to_packed_unorm(colour, 10, false, solid ? solid_bit : 0);
   store(address_of(stage.places, at, 16), uvec4(floatBitsToUint((solid ? ahead : 1) * ray(stage.view, texel)), paint));
-
-  vec3 normal = vec3(0);
-  if (solid && exists(stage.given_normals)) {
-    const vec3 stored = colour_at(stage.given_normals, at);
-    if (is_finite(stored)) normal = unit(vec3(stored.rg, -stored.b));
-  }
-  if (solid && !(dot(normal, normal) > 0.5)) {
-    const ivec2 stride = max(ivec2(floor(stage.view.depth.texels_per_pixel + 0.5)), 1);
-    normal = unit(cross(tangent(stage.view, texel, ivec2(stride.x, 0), ahead, kind),
-                        tangent(stage.view, texel, ivec2(0, stride.y), ahead, kind)));
-  }
-  set_halves(stage.normals, at, to_halves(normal));
+  const vec3 normal = solid ? normal_at(stage.view, at, ahead, kind) : vec3(0);
+  set_halves(stage.normals, at, to_halves(vec4(normal, luminance(colour))));
 }
