@@ -60,12 +60,19 @@ std::string read_text(const fs::path& path) {
 }
 
 D3d12::D3d12() {
+  // Installing hashes the proxy, so it is done once.
+  static const TemporaryFolder installed;
+  if (!fs::is_empty(installed.path())) {
+    copy(installed.path(), folder, fs::copy_options::recursive);
+    return;
+  }
   create_directories(folder / "plugins");
   for (const char* name : {"game.exe", "amd_fidelityfx_dx12.dll"})
     copy(windows_file("tests/bin") / name, folder);
   copy(folder / "amd_fidelityfx_dx12.dll", folder / "plugins/loader.dll");
   shell(program() + " model synth --seed 1 --topology tiny -o tiny.safetensors && " + program() +
         " install .");
+  copy(folder, installed.path(), fs::copy_options::recursive);
 }
 
 std::string D3d12::shell(const std::string& command, int status) const {

@@ -45,7 +45,7 @@ TEST_F(Direct3d11, WithThePassOffNoBitChanges) {
 TEST_F(Direct3d11, LightGetsTheScenesDepthAndNotTheHuds) {
   model = "light";
   for (const char* habit : {"hud=0", "hud=1", "samples=4 hud=1"}) {
-    configure(at_present + dumping + "Model=light Light=2 History=off");
+    configure(at_present + dumping + "Model=light Light=2 Intensity=2 History=off");
     play(fmt::format("{} width=96 height=64 frames=2 width=128 frames=2", habit));
     expect_cards_depth(2, {96, 64});
     expect_cards_depth(4, {128, 64});

@@ -49,7 +49,7 @@ class Depth : public Offscreen {
   std::string game_log() { return log(game); }
 
   std::string game = "vulkan_depth_game";
-  const Words dumped_light{"--model", "light", "--set", "DumpFrames=3"};
+  const Words dumped_light{"--model", "light", "--set", "Intensity=2", "--set", "DumpFrames=3"};
 };
 
 class Habits : public Depth, public testing::WithParamInterface<Words> {};
