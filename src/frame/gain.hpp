@@ -14,7 +14,6 @@ struct Gains : Map<Half4> {
   struct Sum {
     Rgb gain;
     float weight;
-    float support;  // the weight, had all pixels been alike
 
     [[nodiscard]] RELUME_PORTABLE Rgb mean() const { return math::reciprocal(weight + 1e-30F) * gain; }
   };
@@ -32,11 +31,10 @@ struct Gains : Map<Half4> {
                            Alike likeness = {}) const {
     x = clamp_x(x), y = clamp_y(y);
     const Half4 found = (*this)(x, y);
-    const float gap = (found.a() - log_distance) * 8, square = gap * gap;
-    const float support =
-        weight * math::reciprocal(1 + square * square);  // the same surface within about 9 %
-    weight = support * likeness(x, y);
-    sum = {sum.gain + weight * found.rgb(), sum.weight + weight, sum.support + support};
+    const float gap = (found.a() - log_distance) * 8;  // 1 at about 9 %
+    const float square = gap * gap;
+    weight *= math::reciprocal(1 + square * square) * likeness(x, y);
+    sum = {sum.gain + weight * found.rgb(), sum.weight + weight};
   }
 
   // Bilinear, among the four pixels that lie on the surface at that distance. Their centres are at +0.5.
@@ -171,29 +169,45 @@ struct RelightStage {
     Rgb change{};
     if (distance > 0) {
       const Rgb before = with_earlier(pixel.proxy, delivery.earlier, x, y);
-      const Likeness likeness{normals, view.normal(x, y, distance, readings->depth_kind), luminance(before)};
+      const Point position{(x + 0.5F) * step.x, (y + 0.5F) * step.y};
+      // A normal costs more than all the rest. Without one, all normals are equally unlike.
+      const Vector normal =
+          is_near_crease(position) ? view.normal(x, y, distance, readings->depth_kind) : Vector{};
       const Rgb factor = each<math::exp2>(
-          strength * gain_at({(x + 0.5F) * step.x, (y + 0.5F) * step.y}, math::log2(distance), likeness));
+          strength * gain_at(position, math::log2(distance), {normals, normal, luminance(before)}));
       change = saturate({factor.r * before.r, factor.g * before.g, factor.b * before.b}) - before;
     }
     delivery(x, y, source, pixel, change, readings->exposure);
   }
 
  private:
+  // Whether the four normals around it differ by more than some 13 degrees.
+  [[nodiscard]] RELUME_PORTABLE bool is_near_crease(Point position) const {
+    const Point corner = floor(position - Point{0.5F, 0.5F});
+    const auto at = [&](int across, int down) {
+      return Half4{normals(normals.clamp_x(static_cast<int>(corner.x) + across),
+                           normals.clamp_y(static_cast<int>(corner.y) + down))}
+          .rgb();
+    };
+    const Rgb sum = at(0, 0) + at(1, 0) + at(0, 1) + at(1, 1);
+    return sum.r * sum.r + sum.g * sum.g + sum.b * sum.b < 0.99F * 16;
+  }
+
   [[nodiscard]] RELUME_PORTABLE Rgb gain_at(Point position, float log_distance,
                                             const Likeness& likeness) const {
     constexpr float enough = 0.05F, nothing = 1e-5F;
-    Gains::Sum sum = gains.on_surface(position, log_distance, likeness);
+    const float found = gains.on_surface(position, log_distance).weight;
+    Gains::Sum sum{found * gains.on_surface(position, log_distance, likeness).mean(), found};
     // The small picture may have missed a wire or a leaf here. It is sought further out, and else left alone.
-    for (int index = 0; index < 16 && sum.support < enough; index += 4) {
-      const float reach = 1 + 0.25F * index, weight = 0.25F * (enough - sum.support);
+    for (int index = 0; index < 16 && sum.weight < enough; index += 4) {
+      const float reach = 1 + 0.25F * index, weight = 0.25F * (enough - sum.weight);
       const auto look = [&](float across, float down) {
         gains.add(sum, static_cast<int>(position.x + across), static_cast<int>(position.y + down), weight,
-                  log_distance, likeness);
+                  log_distance);
       };
       look(-reach, 0), look(reach, 0), look(0, -reach), look(0, reach);
     }
-    return sum.support * math::reciprocal(sum.support + nothing) * sum.mean();
+    return math::reciprocal(sum.weight + nothing) * sum.gain;
   }
 };
 

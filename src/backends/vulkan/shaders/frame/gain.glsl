@@ -1,10 +1,5 @@
-struct GainSum {
-  vec3 gain;
-  float weight, support;
-};
-
-const GainSum no_gains = GainSum(vec3(0), 0, 0);
-vec3 mean(GainSum sum) { return 1 / (sum.weight + 1e-30) * sum.gain; }
+// A sum of gains has its weight in w.
+vec3 mean(vec4 sum) { return 1 / (sum.w + 1e-30) * sum.rgb; }
 
 struct Likeness {
   bool counts;  // else all pixels are alike
@@ -22,18 +17,16 @@ float likeness_at(Likeness likeness, ivec2 at) {
   return 1 / ((1 + turn * turn) * (1 + contrast * contrast));
 }
 
-void add_gain(inout GainSum sum, Map gains, ivec2 at, float weight, float log_distance, Likeness likeness) {
+void add_gain(inout vec4 sum, Map gains, ivec2 at, float weight, float log_distance, Likeness likeness) {
   at = clamped(gains, at);
   const vec4 found = halves_at(gains, at);
   const float gap = (found.a - log_distance) * 8, square = gap * gap;
-  const float support = weight * (1 / (1 + square * square));
-  weight = support * likeness_at(likeness, at);
-  sum = GainSum(sum.gain + weight * found.rgb, sum.weight + weight, sum.support + support);
+  sum += weight * (1 / (1 + square * square) * likeness_at(likeness, at)) * vec4(found.rgb, 1);
 }
 
-GainSum gain_on_surface(Map gains, vec2 position, float log_distance, Likeness likeness) {
+vec4 gain_on_surface(Map gains, vec2 position, float log_distance, Likeness likeness) {
   const vec2 corner = floor(position - 0.5), part = position - 0.5 - corner;
-  GainSum sum = no_gains;
+  vec4 sum = vec4(0);
   UNROLLED(index, 4) {
     const ivec2 side = ivec2(index % 2, index / 2);
     const vec2 weights = mix(1 - part, part, bvec2(side));
@@ -70,7 +63,7 @@ void run(SmoothGainStage stage, ivec2 at) {
   const float small_step = 0.07, plain_share = 0.25, edge_contrast = 0.03;
   const float brightness = paint_brightness(stage.places, at);
   const vec4 own = halves_at(stage.gains, at);
-  GainSum sum = no_gains;
+  vec4 sum = vec4(0);
   ROLLED(row, 5)
     UNROLLED(column, 5) {
       const ivec2 offset = ivec2(column, row) - 2, other = clamped(stage.gains, at + stage.stride * offset);
@@ -96,9 +89,9 @@ void run(SteadyGainStage stage, ivec2 at) {
   vec4 own = halves_at(stage.gains, at);
   vec2 origin;
   if (exists(stage.history.previous) && stage.readings.cut == 0 && find_origin(stage.history, at, at, origin)) {
-    const GainSum past = gain_on_surface(stage.history.previous, origin, own.a, all_alike(stage.gains));
+    const vec4 past = gain_on_surface(stage.history.previous, origin, own.a, all_alike(stage.gains));
     const vec3 lag = mean(past) - own.rgb;
-    own.rgb += stage.blend_scale * saturate(4 * past.weight) * limit(lag, -most_lag, most_lag);
+    own.rgb += stage.blend_scale * saturate(4 * past.w) * limit(lag, -most_lag, most_lag);
   }
   set_halves(stage.steadied, at, to_halves(own));
 }
@@ -113,15 +106,23 @@ struct RelightStage {
   Delivery delivery;
 };
 
+bool is_near_crease(Map normals, vec2 position) {
+  const ivec2 corner = ivec2(floor(position - 0.5));
+  vec3 sum = vec3(0);
+  UNROLLED(index, 4) sum += halves_at(normals, clamped(normals, corner + ivec2(index % 2, index / 2))).xyz;
+  return dot(sum, sum) < 0.99 * 16;
+}
+
 vec3 gain_at(Map gains, vec2 position, float log_distance, Likeness likeness) {
   const float enough = 0.05, nothing = 1e-5;
   const vec2 ways[] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
-  GainSum sum = gain_on_surface(gains, position, log_distance, likeness);
-  for (int reach = 1; reach <= 4 && sum.support < enough; ++reach) {
-    const float weight = 0.25 * (enough - sum.support);
-    UNROLLED(way, 4) add_gain(sum, gains, ivec2(position + reach * ways[way]), weight, log_distance, likeness);
+  const float found = gain_on_surface(gains, position, log_distance, all_alike(gains)).w;
+  vec4 sum = found * vec4(mean(gain_on_surface(gains, position, log_distance, likeness)), 1);
+  for (int reach = 1; reach <= 4 && sum.w < enough; ++reach) {
+    const float weight = 0.25 * (enough - sum.w);
+    UNROLLED(way, 4) add_gain(sum, gains, ivec2(position + reach * ways[way]), weight, log_distance, all_alike(gains));
   }
-  return sum.support * (1 / (sum.support + nothing)) * mean(sum);
+  return 1 / (sum.w + nothing) * sum.rgb;
 }
 
 void run(RelightStage stage, ivec2 at) {
@@ -131,9 +132,11 @@ void run(RelightStage stage, ivec2 at) {
   vec3 change = vec3(0);
   if (ahead > 0) {
     const vec3 before = with_earlier(pixel.proxy, stage.delivery.earlier, at);
-    const vec3 normal = normal_at(stage.view, at, ahead, stage.readings.depth_kind);
+    const vec2 position = (at + 0.5) * stage.step;
+    vec3 normal = vec3(0);
+    if (is_near_crease(stage.normals, position)) normal = normal_at(stage.view, at, ahead, stage.readings.depth_kind);
     const Likeness likeness = Likeness(true, stage.normals, normal, luminance(before));
-    const vec3 factor = exp2(stage.strength * gain_at(stage.gains, (at + 0.5) * stage.step, log2(ahead), likeness));
+    const vec3 factor = exp2(stage.strength * gain_at(stage.gains, position, log2(ahead), likeness));
     change = saturate(factor * before) - before;
   }
   deliver(stage.delivery, at, stage.source, pixel, change, exposure);
