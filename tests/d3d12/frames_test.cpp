@@ -216,7 +216,7 @@ TEST_F(Frames, AsyncStartsNoJobOnAFrameThatIsAlreadyOld) {
   configure("Mode=async " + dumping);
   play(
       "share save=0 until=1 pause driver=FAULT=stall save=1 frames=10 driver=FAULT=none save=0 pause "
-      "frames=1");
+      "reset frames=1 until=1");
   int jobs_on_old_frames = 0;
   for (const int job : dumped_jobs()) {
     for (int number = 0; number < 9; ++number)
